@@ -1,0 +1,116 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_k136_lint_global_optspecs
+    string join \n t/target= select= ignore= exclude= config= o/format= min-severity= show-all v/verbose color= fail-on= allow-incomplete allow-empty h/help V/version
+end
+
+function __fish_k136_lint_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_k136_lint_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_k136_lint_using_subcommand
+    set -l cmd (__fish_k136_lint_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -s t -l target -d 'The Kubernetes version to upgrade to [default: 1.36]' -r
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l select -d 'Run only these rules' -r -f -a "git-repo-volume\t''
+kube-proxy-ipvs\t''
+service-external-ips\t''
+ip-cidr\t''
+ingress-nginx-controller\t''
+ingress-nginx-ingress\t''
+user-namespaces\t''
+user-namespaces-readiness\t''"
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l ignore -d 'Do not run these rules' -r -f -a "git-repo-volume\t''
+kube-proxy-ipvs\t''
+service-external-ips\t''
+ip-cidr\t''
+ingress-nginx-controller\t''
+ingress-nginx-ingress\t''
+user-namespaces\t''
+user-namespaces-readiness\t''"
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l exclude -d 'Leave out the paths that match a glob' -r
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l config -d 'The configuration file [default: the nearest k136-lint.toml]' -r -F
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -s o -l format -d 'The report\'s format' -r -f -a "human\t'Diagnostics with snippets, then a summary'
+short\t'One line for each finding, starting path:line:column'
+table\t'One row for each finding'
+json\t'For programs'"
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l min-severity -d 'The least severity to list; the rest are still counted [default: warning]' -r -f -a "info\t'Advice; nothing is at risk'
+warning\t'Works at the target, but is on notice or at risk'
+error\t'Rejected, or stops working, at the target'"
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l color -d 'When to use colour' -r -f -a "auto\t'On a terminal, unless NO_COLOR is set'
+always\t''
+never\t''"
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l fail-on -d 'The least severity that fails the run [default: error]' -r -f -a "error\t''
+warning\t''
+never\t''"
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l show-all -d 'Show every finding of a rule that has many'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -s v -l verbose -d 'List the input that was skipped'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l allow-incomplete -d 'Pass although some input could not be checked'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l allow-empty -d 'Pass although no object was found'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -s V -l version -d 'Print version'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -a "check" -d 'Check for upgrade hazards (the default)'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -a "rules" -d 'List the rules'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -a "explain" -d 'Show a rule\'s page: what it finds, why, and how to fix it'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -a "completions" -d 'Print a shell\'s completion script'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -s t -l target -d 'The Kubernetes version to upgrade to [default: 1.36]' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l select -d 'Run only these rules' -r -f -a "git-repo-volume\t''
+kube-proxy-ipvs\t''
+service-external-ips\t''
+ip-cidr\t''
+ingress-nginx-controller\t''
+ingress-nginx-ingress\t''
+user-namespaces\t''
+user-namespaces-readiness\t''"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l ignore -d 'Do not run these rules' -r -f -a "git-repo-volume\t''
+kube-proxy-ipvs\t''
+service-external-ips\t''
+ip-cidr\t''
+ingress-nginx-controller\t''
+ingress-nginx-ingress\t''
+user-namespaces\t''
+user-namespaces-readiness\t''"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l exclude -d 'Leave out the paths that match a glob' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l config -d 'The configuration file [default: the nearest k136-lint.toml]' -r -F
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -s o -l format -d 'The report\'s format' -r -f -a "human\t'Diagnostics with snippets, then a summary'
+short\t'One line for each finding, starting path:line:column'
+table\t'One row for each finding'
+json\t'For programs'"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l min-severity -d 'The least severity to list; the rest are still counted [default: warning]' -r -f -a "info\t'Advice; nothing is at risk'
+warning\t'Works at the target, but is on notice or at risk'
+error\t'Rejected, or stops working, at the target'"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l color -d 'When to use colour' -r -f -a "auto\t'On a terminal, unless NO_COLOR is set'
+always\t''
+never\t''"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l fail-on -d 'The least severity that fails the run [default: error]' -r -f -a "error\t''
+warning\t''
+never\t''"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l show-all -d 'Show every finding of a rule that has many'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -s v -l verbose -d 'List the input that was skipped'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l allow-incomplete -d 'Pass although some input could not be checked'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l allow-empty -d 'Pass although no object was found'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand rules" -s o -l format -r -f -a "table\t''
+json\t''"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand rules" -s h -l help -d 'Print help'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand explain" -s h -l help -d 'Print help'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand completions" -s h -l help -d 'Print help'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check rules explain completions help" -f -a "check" -d 'Check for upgrade hazards (the default)'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check rules explain completions help" -f -a "rules" -d 'List the rules'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check rules explain completions help" -f -a "explain" -d 'Show a rule\'s page: what it finds, why, and how to fix it'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check rules explain completions help" -f -a "completions" -d 'Print a shell\'s completion script'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check rules explain completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

@@ -1,0 +1,133 @@
+//! The flags and subcommands.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueHint};
+
+use crate::engine::config::FailOn;
+use crate::finding::Severity;
+use crate::kubernetes::Target;
+use crate::report::Format;
+use crate::report::terminal::Colour;
+use crate::rules::{self, RULES, Rule};
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  Everything was read, and nothing reaches --fail-on
+  1  Findings reach --fail-on
+  2  Usage error
+  3  No failing finding, but some input was not checked or no object was found";
+
+/// Tells what breaks when you upgrade Kubernetes, where, and how to fix it
+#[derive(Parser)]
+#[command(name = "k136-lint", version, args_conflicts_with_subcommands = true, after_help = EXIT_CODES, max_term_width = 110)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub check: CheckArguments,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Check for upgrade hazards (the default)
+    #[command(after_help = EXIT_CODES)]
+    Check(Box<CheckArguments>),
+    /// List the rules
+    Rules {
+        #[arg(short = 'o', long, value_enum, default_value_t)]
+        format: super::rules::Format,
+    },
+    /// Show a rule's page: what it finds, why, and how to fix it
+    Explain {
+        #[arg(value_parser = RuleParser, hide_possible_values = true)]
+        rule: &'static Rule,
+    },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub(super) struct CheckArguments {
+    #[command(flatten)]
+    pub scan: ScanArguments,
+
+    /// The report's format
+    #[arg(short = 'o', long, value_enum, default_value_t, help_heading = "Report")]
+    pub format: Format,
+    /// The least severity to list; the rest are still counted [default: warning]
+    #[arg(long, value_enum, value_name = "SEVERITY", help_heading = "Report")]
+    pub min_severity: Option<Severity>,
+    /// Show every finding of a rule that has many
+    #[arg(long, help_heading = "Report")]
+    pub show_all: bool,
+    /// List the input that was skipped
+    #[arg(short, long, help_heading = "Report")]
+    pub verbose: bool,
+    /// When to use colour
+    #[arg(long, value_enum, value_name = "WHEN", default_value_t, help_heading = "Report")]
+    pub color: Colour,
+
+    #[command(flatten)]
+    pub gate: GateArguments,
+}
+
+/// What to read, and what to check it for.
+#[derive(Args)]
+pub(super) struct ScanArguments {
+    /// Files, folders, or - for standard input [default: .]
+    #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub paths: Vec<PathBuf>,
+    /// The Kubernetes version to upgrade to [default: 1.36]
+    #[arg(short, long, value_name = "VERSION")]
+    pub target: Option<Target>,
+    /// Run only these rules
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = RuleParser, hide_possible_values = true)]
+    pub select: Vec<&'static Rule>,
+    /// Do not run these rules
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = RuleParser, hide_possible_values = true)]
+    pub ignore: Vec<&'static Rule>,
+    /// Leave out the paths that match a glob
+    #[arg(long, value_name = "GLOB")]
+    pub exclude: Vec<String>,
+    /// The configuration file [default: the nearest k136-lint.toml]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub config: Option<PathBuf>,
+}
+
+/// What decides the exit code.
+#[derive(Args)]
+#[command(next_help_heading = "Exit code")]
+pub(super) struct GateArguments {
+    /// The least severity that fails the run [default: error]
+    #[arg(long, value_enum, value_name = "SEVERITY")]
+    pub fail_on: Option<FailOn>,
+    /// Pass although some input could not be checked
+    #[arg(long)]
+    pub allow_incomplete: bool,
+    /// Pass although no object was found
+    #[arg(long)]
+    pub allow_empty: bool,
+}
+
+/// Parses a rule id, and offers the ids to shells.
+#[derive(Clone)]
+struct RuleParser;
+
+impl TypedValueParser for RuleParser {
+    type Value = &'static Rule;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        argument: Option<&clap::Arg>,
+        value: &std::ffi::OsStr,
+    ) -> Result<Self::Value, clap::Error> {
+        (|id: &str| rules::find(id.trim())).parse_ref(command, argument, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(RULES.iter().map(|rule| PossibleValue::new(rule.id.0))))
+    }
+}

@@ -1,0 +1,279 @@
+//! Builds a [`Tree`] from a parser's events, and applies kubectl's rules for keys, merges and aliases.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::error::{MAX_ALIASED_NODES, MAX_DEPTH, ParseError, Problem};
+use super::scalar::{self, Typed};
+use super::tree::{Slot, Span, Style, Tree};
+
+const NON_BREAKING_SPACE: char = '\u{a0}';
+
+pub(super) struct Builder<'a> {
+    source: &'a str,
+    slots: Vec<Slot>,
+    decoded: Vec<String>,
+    open: Vec<Open>,
+    shared: Vec<Span>,
+    aliased_nodes: usize,
+    /// Where the latest node ended. Omitted values sit here, and block collections end here.
+    last_end: u32,
+}
+
+/// A collection whose end has not been seen yet.
+struct Open {
+    index: usize,
+    is_mapping: bool,
+    children: usize,
+    height: usize,
+    /// One bit for each key's hash. Only a repeated bit calls for a real comparison.
+    keys: u128,
+    maybe_repeats: bool,
+    merges: bool,
+}
+
+/// A finished node that aliases can copy.
+pub(super) struct Anchored {
+    slots: Vec<Slot>,
+    height: usize,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(source: &'a str, range: &Range<usize>) -> Self {
+        Self {
+            source,
+            slots: Vec::with_capacity((range.len() / 12).min(4096)),
+            decoded: Vec::new(),
+            open: Vec::with_capacity(16),
+            shared: Vec::new(),
+            aliased_nodes: 0,
+            last_end: Span::new(range.start, range.start).end,
+        }
+    }
+
+    /// The index that the next node will get.
+    pub fn next_index(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// Adds a scalar. `decoded` is its text, where that is not simply what is written.
+    pub fn scalar(&mut self, style: Style, span: Span, decoded: Option<String>) -> Result<(), ParseError> {
+        self.tagged_scalar(style, span, decoded, style == Style::Plain)
+    }
+
+    pub fn tagged_scalar(
+        &mut self,
+        style: Style,
+        span: Span,
+        decoded: Option<String>,
+        typed: bool,
+    ) -> Result<(), ParseError> {
+        let span = if span.start == span.end { Span { start: self.last_end, end: self.last_end } } else { span };
+        let mut slot = Slot { style, typed, decoded: false, span, data: 0 };
+        if let Some(text) = decoded {
+            self.set_text(&mut slot, text);
+        }
+        if self.expects_key() {
+            self.admit_key(&mut slot)?;
+        }
+        self.slots.push(slot);
+        self.attach(span, 0);
+        Ok(())
+    }
+
+    /// Adds the null of `key:` or `-` with nothing after it.
+    pub fn omitted(&mut self) -> Result<(), ParseError> {
+        self.scalar(Style::Plain, Span::default(), None)
+    }
+
+    /// Starts a collection. `start` matters only in flow style: a block starts at its first child.
+    pub fn open(&mut self, style: Style, start: usize) -> Result<(), ParseError> {
+        if self.expects_key() {
+            return Err(Problem::BadKey.at(start));
+        }
+        if self.open.len() >= MAX_DEPTH {
+            return Err(Problem::TooDeep.at(start));
+        }
+        let (index, is_mapping) = (self.slots.len(), style.is_mapping());
+        self.open.push(Open {
+            index,
+            is_mapping,
+            children: 0,
+            height: 0,
+            keys: 0,
+            maybe_repeats: false,
+            merges: false,
+        });
+        let span = Span::new(start, start);
+        if matches!(style, Style::FlowMapping | Style::FlowSequence) {
+            self.last_end = span.end;
+        }
+        self.slots.push(Slot { style, typed: false, decoded: false, span, data: 1 });
+        Ok(())
+    }
+
+    /// Ends the innermost collection, at its closing bracket if it has one. Returns its height.
+    pub fn close(&mut self, end: Option<usize>) -> Result<usize, ParseError> {
+        let Some(open) = self.open.pop() else { return Ok(0) };
+        if open.merges || (open.maybe_repeats && self.has_repeated_key(open.index)) {
+            self.settle_mapping(open.index)?;
+        }
+        let size = self.slots.len() - open.index;
+        let slot = &mut self.slots[open.index];
+        slot.data = u32::try_from(size).unwrap_or(u32::MAX);
+        slot.span.end = end.map_or(self.last_end, |end| Span::new(end, end).end).max(slot.span.start);
+        let span = slot.span;
+        self.attach(span, open.height + 1);
+        Ok(open.height + 1)
+    }
+
+    /// Keeps a copy of the node that was just finished, which starts at `index`.
+    pub fn anchor(&self, index: usize, height: usize) -> Anchored {
+        Anchored { slots: self.slots.get(index..).unwrap_or_default().to_vec(), height }
+    }
+
+    /// Adds a copy of an anchored node. The copy keeps its spans, since that is the text to edit.
+    pub fn alias(&mut self, anchored: &Anchored, span: Span) -> Result<(), ParseError> {
+        let offset = span.start as usize;
+        let Some((&first, rest)) = anchored.slots.split_first() else { return self.omitted() };
+        self.aliased_nodes += anchored.slots.len();
+        if self.aliased_nodes > MAX_ALIASED_NODES {
+            return Err(Problem::TooManyAliases.at(offset));
+        }
+        if self.open.len() + anchored.height > MAX_DEPTH {
+            return Err(Problem::TooDeep.at(offset));
+        }
+        let mut first = first;
+        if self.expects_key() {
+            if !first.style.is_scalar() {
+                return Err(Problem::BadKey.at(offset));
+            }
+            self.admit_key(&mut first)?;
+        }
+        self.shared.push(first.span);
+        self.slots.push(first);
+        self.slots.extend_from_slice(rest);
+        self.attach(span, anchored.height);
+        Ok(())
+    }
+
+    /// The tree, unless the document was empty or null.
+    pub fn finish(mut self) -> Option<Tree<'a>> {
+        self.shared.sort_unstable();
+        self.shared.dedup();
+        let Self { source, slots, decoded, shared, .. } = self;
+        let tree = (!slots.is_empty()).then(|| Tree {
+            source,
+            slots,
+            decoded,
+            shared,
+            host: None,
+            parents: OnceCell::new(),
+        })?;
+        (!tree.root().is_null()).then_some(tree)
+    }
+
+    fn expects_key(&self) -> bool {
+        self.open.last().is_some_and(|open| open.is_mapping && open.children % 2 == 0)
+    }
+
+    fn attach(&mut self, span: Span, height: usize) {
+        self.last_end = span.end;
+        let Some(open) = self.open.last_mut() else { return };
+        if open.children == 0 {
+            let parent = &mut self.slots[open.index];
+            if matches!(parent.style, Style::BlockMapping | Style::BlockSequence) {
+                parent.span.start = span.start;
+            }
+        }
+        open.children += 1;
+        open.height = open.height.max(height);
+    }
+
+    fn set_text(&mut self, slot: &mut Slot, text: String) {
+        slot.decoded = true;
+        slot.data = u32::try_from(self.decoded.len()).unwrap_or(u32::MAX);
+        self.decoded.push(text);
+    }
+
+    fn text(&self, index: usize) -> &str {
+        self.slots[index].text(self.source, &self.decoded)
+    }
+
+    /// Turns a key into the string that Kubernetes sees: `on` is "true" and `0x10` is "16".
+    fn admit_key(&mut self, slot: &mut Slot) -> Result<(), ParseError> {
+        let mut merges = false;
+        if slot.typed {
+            let text = slot.text(self.source, &self.decoded);
+            if text.starts_with(NON_BREAKING_SPACE) {
+                return Err(Problem::NonBreakingSpace.at(slot.span.start as usize));
+            }
+            merges = text == "<<";
+            match scalar::resolve(text) {
+                Typed::String => {}
+                Typed::Null => return Err(Problem::BadKey.at(slot.span.start as usize)),
+                Typed::Bool(value) => self.set_text(slot, value.to_string()),
+                Typed::Int(value) => self.set_text(slot, value.to_string()),
+                Typed::Float(value) => self.set_text(slot, value.to_string()),
+            }
+            // From here on, only a merge key is `typed`.
+            slot.typed = merges;
+        }
+        let bytes = slot.text(self.source, &self.decoded).as_bytes();
+        let byte = |index: usize| usize::from(bytes.get(index).copied().unwrap_or(0));
+        let bit = 1 << ((bytes.len() * 11 + byte(0) * 5 + byte(bytes.len().wrapping_sub(1))) % 128);
+        if let Some(open) = self.open.last_mut() {
+            open.maybe_repeats |= open.keys & bit != 0;
+            open.keys |= bit;
+            open.merges |= merges;
+        }
+        Ok(())
+    }
+
+    /// The first slot of each child in `range`, stepping over `stride` children at a time.
+    fn starts(&self, range: Range<usize>, stride: usize) -> impl Iterator<Item = usize> {
+        let step = move |&at: &usize| (0..stride).try_fold(at, |at, _| Some(at + self.slots.get(at)?.size()));
+        std::iter::successors(Some(range.start), step).take_while(move |&at| at < range.end)
+    }
+
+    fn inside(&self, index: usize) -> Range<usize> {
+        index + 1..index + self.slots[index].size()
+    }
+
+    fn has_repeated_key(&self, mapping: usize) -> bool {
+        let mut keys: Vec<&str> = self.starts(mapping + 1..self.slots.len(), 2).map(|key| self.text(key)).collect();
+        keys.sort_unstable_by_key(|key| (key.len(), *key));
+        keys.windows(2).any(|pair| pair[0] == pair[1])
+    }
+
+    /// Assigns entries in order, as kubectl does: the last wins, even when it comes from a merge.
+    fn settle_mapping(&mut self, mapping: usize) -> Result<(), ParseError> {
+        let mut assignments = Vec::new();
+        for key in self.starts(mapping + 1..self.slots.len(), 2) {
+            if !self.slots[key].typed {
+                assignments.push(key);
+                continue;
+            }
+            let value = key + 1;
+            let is_list = self.slots[value].style.is_sequence();
+            let sources: Vec<usize> = if is_list { self.starts(self.inside(value), 1).collect() } else { vec![value] };
+            for source in sources.into_iter().rev() {
+                if !self.slots[source].style.is_mapping() {
+                    return Err(Problem::BadMerge.at(self.slots[key].span.start as usize));
+                }
+                assignments.extend(self.starts(self.inside(source), 2));
+            }
+        }
+        let winners: HashMap<&str, usize> = assignments.iter().map(|&key| (self.text(key), key)).collect();
+        let settled: Vec<Slot> = assignments
+            .iter()
+            .filter(|&&key| winners.get(self.text(key)) == Some(&key))
+            .flat_map(|&key| &self.slots[key..self.inside(key + 1).end])
+            .copied()
+            .collect();
+        self.slots.truncate(mapping + 1);
+        self.slots.extend(settled);
+        Ok(())
+    }
+}

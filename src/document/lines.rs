@@ -1,0 +1,54 @@
+//! Offsets to lines and columns, in constant time even when all the text is one line.
+
+use std::sync::OnceLock;
+
+const STRIDE: usize = 2048;
+
+/// A line and a column, both from 1. Columns count characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+/// Text that can tell where an offset lies. The index is built on first use.
+pub struct Lines<'a> {
+    text: &'a str,
+    /// The byte that ends a line, and the position of every `STRIDE`th byte.
+    index: OnceLock<(u8, Vec<Position>)>,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, index: OnceLock::new() }
+    }
+
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        let bytes = self.text.as_bytes();
+        let (terminator, marks) = self.index.get_or_init(|| {
+            let terminator = if memchr::memchr(b'\n', bytes).is_some() { b'\n' } else { b'\r' };
+            let mut marks = vec![Position { line: 1, column: 1 }];
+            for block in bytes.chunks_exact(STRIDE) {
+                marks.push(advance(marks[marks.len() - 1], block, terminator));
+            }
+            (terminator, marks)
+        });
+        let offset = offset.min(bytes.len());
+        advance(marks[offset / STRIDE], &bytes[offset / STRIDE * STRIDE..offset], *terminator)
+    }
+}
+
+fn advance(from: Position, bytes: &[u8], terminator: u8) -> Position {
+    let characters = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count() as u32;
+    match memchr::memrchr(terminator, bytes) {
+        None => Position { line: from.line, column: from.column.saturating_add(characters(bytes)) },
+        Some(last) => Position {
+            line: from.line.saturating_add(memchr::memchr_iter(terminator, bytes).count() as u32),
+            column: 1 + characters(&bytes[last + 1..]),
+        },
+    }
+}

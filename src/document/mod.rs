@@ -1,0 +1,32 @@
+//! Bytes to trees whose nodes know their byte span, in kubectl's dialect of YAML and JSON.
+
+mod builder;
+mod chunk;
+mod decode;
+mod embedded;
+mod error;
+mod json;
+mod lines;
+mod list;
+mod node;
+mod path;
+mod scalar;
+mod sniff;
+mod template;
+mod tree;
+mod value;
+mod yaml;
+
+#[cfg(test)]
+mod tests;
+
+pub use chunk::{Chunk, split};
+pub use decode::decode;
+pub use error::ParseError;
+pub use lines::{Lines, Position};
+pub use node::Node;
+pub use sniff::top_level_keys;
+pub use tree::{Span, Tree};
+
+/// The most text that one input may hold, since spans are 32-bit offsets.
+pub const MAX_INPUT_BYTES: u64 = u32::MAX as u64;

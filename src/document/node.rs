@@ -1,0 +1,203 @@
+//! Reading a tree. As for Kubernetes, a null value counts as absent.
+
+use super::scalar::{self, Typed};
+use super::tree::{Slot, Span, Tree};
+
+/// A place in a [`Tree`].
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    pub(super) tree: &'a Tree<'a>,
+    pub(super) index: usize,
+}
+
+impl std::fmt::Debug for Node<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "Node({:?})", self.slot().span.range())
+    }
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.tree, other.tree) && self.index == other.index
+    }
+}
+
+impl<'a> Node<'a> {
+    pub(super) fn slot(self) -> &'a Slot {
+        &self.tree.slots[self.index]
+    }
+
+    fn sibling(self, index: usize) -> Self {
+        Self { tree: self.tree, index }
+    }
+
+    pub fn is_mapping(self) -> bool {
+        self.slot().style.is_mapping()
+    }
+
+    pub fn is_sequence(self) -> bool {
+        self.slot().style.is_sequence()
+    }
+
+    pub fn is_scalar(self) -> bool {
+        self.slot().style.is_scalar()
+    }
+
+    pub fn is_null(self) -> bool {
+        self.slot().typed && scalar::is_null(self.text())
+    }
+
+    /// Whether this is a collection with nothing in it.
+    pub fn is_empty(self) -> bool {
+        !self.is_scalar() && self.slot().size() == 1
+    }
+
+    /// A scalar's text whatever its type, so `1.40` keeps its zero. Empty for a collection.
+    pub fn text(self) -> &'a str {
+        self.slot().text(self.tree.source, &self.tree.decoded)
+    }
+
+    pub(super) fn typed(self) -> Typed {
+        if self.slot().typed { scalar::resolve(self.text()) } else { Typed::String }
+    }
+
+    pub fn as_bool(self) -> Option<bool> {
+        match self.typed() {
+            Typed::Bool(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn as_int(self) -> Option<i64> {
+        match self.typed() {
+            Typed::Int(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub(super) fn children(self) -> impl Iterator<Item = Self> {
+        let end = self.index + self.slot().size();
+        let mut next = self.index + 1;
+        std::iter::from_fn(move || {
+            let child = (next < end).then(|| self.sibling(next))?;
+            next += child.slot().size();
+            Some(child)
+        })
+    }
+
+    /// This node and everything below it, keys included, in document order.
+    pub fn descendants(self) -> impl Iterator<Item = Self> {
+        (self.index..self.index + self.slot().size()).map(move |index| self.sibling(index))
+    }
+
+    /// A sequence's elements. Anything else has none.
+    pub fn items(self) -> impl Iterator<Item = Self> {
+        self.children().take(if self.is_sequence() { usize::MAX } else { 0 })
+    }
+
+    /// A mapping's keys and values, null values included. Anything else has none.
+    pub fn entries(self) -> impl Iterator<Item = (Self, Self)> {
+        let end = if self.is_mapping() { self.index + self.slot().size() } else { 0 };
+        let mut next = self.index + 1;
+        std::iter::from_fn(move || {
+            let (key, value) = (next < end).then(|| (self.sibling(next), self.sibling(next + 1)))?;
+            next += 1 + value.slot().size();
+            Some((key, value))
+        })
+    }
+
+    /// The value of `key`, even a null one.
+    pub fn entry(self, key: &str) -> Option<Self> {
+        self.entries().find(|(name, _)| name.has_text(key)).map(|(_, value)| value)
+    }
+
+    /// Compares lengths first, which spares most lookups from slicing the source.
+    pub fn has_text(self, text: &str) -> bool {
+        let slot = self.slot();
+        let written = (slot.span.end - slot.span.start) as usize;
+        (slot.decoded || written == text.len() || written == text.len() + 2) && self.text() == text
+    }
+
+    pub fn get(self, key: &str) -> Option<Self> {
+        self.entry(key).filter(|value| !value.is_null())
+    }
+
+    /// Follows keys joined by dots: `spec.template.spec`.
+    pub fn at(self, path: &str) -> Option<Self> {
+        steps(path).try_fold(self, Self::get)
+    }
+
+    /// The text of the scalar at `path`, unless it is empty.
+    pub fn text_at(self, path: &str) -> Option<&'a str> {
+        self.at(path).map(Self::text).filter(|text| !text.is_empty())
+    }
+
+    pub fn bool_at(self, path: &str) -> Option<bool> {
+        self.at(path)?.as_bool()
+    }
+
+    /// The elements of the sequence at `path`.
+    pub fn items_at(self, path: &str) -> impl Iterator<Item = Self> + use<'a> {
+        self.at(path).into_iter().flat_map(Self::items)
+    }
+
+    /// The entries of the mapping at `path`.
+    pub fn entries_at(self, path: &str) -> impl Iterator<Item = (Self, Self)> + use<'a> {
+        self.at(path).into_iter().flat_map(Self::entries)
+    }
+
+    /// Every node that a path such as `spec.ingress[].from[].ipBlock` leads to.
+    pub fn select(self, path: &str) -> Vec<Self> {
+        let mut found = Vec::new();
+        self.select_into(path, &mut found);
+        found
+    }
+
+    fn select_into(self, path: &str, found: &mut Vec<Self>) {
+        match path.bytes().position(|byte| byte == b'[') {
+            None => found.extend(self.at(path)),
+            Some(bracket) => {
+                let rest = path.get(bracket + 2..).unwrap_or_default().trim_start_matches('.');
+                for item in self.items_at(&path[..bracket]).filter(|item| !item.is_null()) {
+                    item.select_into(rest, found);
+                }
+            }
+        }
+    }
+
+    pub fn parent(self) -> Option<Self> {
+        self.tree.parent_of(self.index).map(|(parent, _)| self.sibling(parent))
+    }
+
+    /// The key of the mapping entry that this node is the key or the value of.
+    pub fn key(self) -> Option<Self> {
+        let (parent, place) = self.tree.parent_of(self.index)?;
+        self.sibling(parent).is_mapping().then(|| self.sibling(self.index - place % 2))
+    }
+
+    /// The string in an outer document that holds this node's document.
+    pub fn host(self) -> Option<Self> {
+        self.tree.host
+    }
+
+    /// Where the node is written in the outermost text, quotes included.
+    pub fn span(self) -> Span {
+        self.outer_span(self.slot().span)
+    }
+
+    /// Whether other places use this text through an alias.
+    pub fn is_shared(self) -> bool {
+        let span = self.slot().span;
+        self.tree.shared.iter().any(|shared| shared.contains(span)) || self.host().is_some_and(Self::is_shared)
+    }
+}
+
+fn steps(path: &str) -> impl Iterator<Item = &str> {
+    let mut rest = path;
+    std::iter::from_fn(move || {
+        let end = rest.bytes().position(|byte| byte == b'.').unwrap_or(rest.len());
+        let step = &rest[..end];
+        rest = rest.get(end + 1..).unwrap_or_default();
+        (!step.is_empty()).then_some(step)
+    })
+}

@@ -1,0 +1,44 @@
+//! A node's field path, such as `spec.volumes[0].gitRepo` or `metadata.annotations["a.io/b"]`.
+
+use std::fmt::Write;
+
+use super::node::Node;
+
+/// One step from a collection to a child.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step<'a> {
+    Key(&'a str),
+    Index(usize),
+}
+
+impl<'a> Node<'a> {
+    /// The steps from `ancestor` down to this node. A key has the same steps as its value.
+    pub fn steps_from(self, ancestor: Self) -> Vec<Step<'a>> {
+        let mut steps = Vec::new();
+        let mut node = self;
+        while let Some((parent, place)) = node.tree.parent_of(node.index).filter(|_| node != ancestor) {
+            steps.push(node.key().map_or(Step::Index(place), |key| Step::Key(key.text())));
+            node.index = parent;
+        }
+        steps.reverse();
+        steps
+    }
+
+    pub fn path_from(self, ancestor: Self) -> String {
+        let mut path = String::new();
+        for step in self.steps_from(ancestor) {
+            // Writing to a String cannot fail.
+            let _ = match step {
+                Step::Index(index) => write!(path, "[{index}]"),
+                Step::Key(key) if !is_bare(key) => write!(path, "[{}]", serde_json::Value::from(key)),
+                Step::Key(key) if path.is_empty() => path.write_str(key),
+                Step::Key(key) => write!(path, ".{key}"),
+            };
+        }
+        path
+    }
+}
+
+fn is_bare(key: &str) -> bool {
+    !key.is_empty() && key.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '-' | '_' | '+'))
+}

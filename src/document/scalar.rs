@@ -1,0 +1,47 @@
+//! The types that kubectl gives to plain scalars: YAML 1.1, without dates or base 60.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Typed {
+    Null,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    String,
+}
+
+pub(super) fn is_null(text: &str) -> bool {
+    matches!(text, "" | "~" | "null" | "Null" | "NULL")
+}
+
+pub(super) fn resolve(text: &str) -> Typed {
+    match text {
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Typed::Bool(true),
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => Typed::Bool(false),
+        _ if is_null(text) => Typed::Null,
+        _ if matches!(text.as_bytes().first(), Some(b'0'..=b'9' | b'+' | b'-' | b'.')) => {
+            number(&text.replace('_', ""))
+        }
+        _ => Typed::String,
+    }
+}
+
+fn number(text: &str) -> Typed {
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let (radix, digits) = match unsigned.split_at_checked(2) {
+        Some(("0x" | "0X", digits)) => (16, digits),
+        Some(("0o" | "0O", digits)) => (8, digits),
+        Some(("0b" | "0B", digits)) => (2, digits),
+        _ if unsigned.starts_with('0') => (8, unsigned),
+        _ => (10, unsigned),
+    };
+    if let Some(value) = i64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with(['+', '-'])) {
+        return Typed::Int(if text.starts_with('-') { -value } else { value });
+    }
+    let numeric = unsigned.starts_with(|first: char| first.is_ascii_digit() || first == '.');
+    match text.parse::<f64>() {
+        // The trip through JSON turns `1e3` and `08` into integers.
+        Ok(value) if numeric && value.fract() == 0.0 && value.abs() < 1e18 => Typed::Int(value as i64),
+        Ok(value) if numeric && value.is_finite() => Typed::Float(value),
+        _ => Typed::String,
+    }
+}

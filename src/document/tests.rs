@@ -1,0 +1,213 @@
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use super::decode::Encoding;
+use super::*;
+use crate::seeded;
+
+fn read(text: &str) -> Result<Vec<Value>, ParseError> {
+    let trees = split(text).into_iter().map(|chunk| chunk.parse()).collect::<Result<Vec<_>, _>>()?;
+    Ok(trees.iter().filter_map(|parsed| Some(parsed.tree.as_ref()?.root().to_value())).collect())
+}
+
+fn one(text: &str) -> Value {
+    read(text).unwrap().remove(0)
+}
+
+fn tree(text: &str) -> Tree<'_> {
+    split(text)[0].parse().unwrap().tree.unwrap()
+}
+
+#[test]
+fn scalars_have_the_types_kubectl_gives_them() {
+    let cases = [
+        (
+            "[y, Yes, ON, true, n, No, OFF, yEs, 'no']",
+            json!([true, true, true, true, false, false, false, "yEs", "no"]),
+        ),
+        ("[~, null, NULL, 'null']", json!([null, null, null, "null"])),
+        ("[010, 0o10, 08, 0x1F, 0b11, 1_000, +1, -7]", json!([8, 8, 8, 31, 3, 1000, 1, -7])),
+        ("[1e3, 1.10, .5, 010.001]", json!([1000, 1.1, 0.5, 10.001])),
+        (
+            "[1:20, 2001-12-14, 010.0.0.1, =, fd00::/8, +inf]",
+            json!(["1:20", "2001-12-14", "010.0.0.1", "=", "fd00::/8", "+inf"]),
+        ),
+        ("[!foo 1, !!str 1, !!int \"3\", !!binary aGk=]", json!(["1", "1", 3, "hi"])),
+        ("{on: 1, n: 2, 80: 3, 'on': 4}", json!({"true": 1, "false": 2, "80": 3, "on": 4})),
+        ("a:\nb:\n-\n- c", json!({"a": null, "b": [null, "c"]})),
+    ];
+    for (text, expected) in cases {
+        assert_eq!(one(text), expected, "{text}");
+    }
+}
+
+#[test]
+fn the_last_assignment_wins_even_when_it_is_a_merge() {
+    let anchors = "a: &a {k: a, x: 1}\nb: &b {k: b}\nc:\n";
+    let cases = [
+        ("  <<: *a\n  k: own", json!({"k": "own", "x": 1})),
+        ("  k: own\n  <<: *a", json!({"k": "a", "x": 1})),
+        ("  <<: [*a, *b]", json!({"k": "a", "x": 1})),
+        ("  <<: *a\n  <<: *b", json!({"k": "b", "x": 1})),
+        ("  '<<': *b", json!({"<<": {"k": "b"}})),
+        ("  k: {one: 1}\n  k: {two: 2}", json!({"k": {"two": 2}})),
+    ];
+    for (text, expected) in cases {
+        assert_eq!(one(&format!("{anchors}{text}"))["c"], expected, "{text}");
+    }
+    assert_eq!(one(r#"{"k": 1, "k": 2}"#), json!({"k": 2}));
+}
+
+#[test]
+fn documents_are_split_as_kubectl_splits_them() {
+    let two = vec![json!({"a": 1}), json!({"b": 2})];
+    for text in [
+        "a: 1\n---\nb: 2",
+        "---\n# nothing\n---\nnull\n--- # comment\na: 1\r\n---\r\n\u{feff}b: 2\n...\n",
+        "{\"a\": 1}{\"b\": 2}",
+        "{\"a\": 1}\n---\n{\"b\": 2}",
+        "{a: 1}\n---\nb: 2",
+        "{\"a\": 1,}\n{\"b\": 2}",
+    ] {
+        assert_eq!(read(text).unwrap(), two, "{text}");
+    }
+    assert_eq!(one("a: |\n  ---\n  b\n"), json!({"a": "---\nb\n"}));
+}
+
+#[test]
+fn text_that_kubectl_drops_is_reported() {
+    for text in ["a: 1\n...\nb: 2\n", "a: 1\r---\rb: 2\r", "# c\n{\"a\": 1}\n{\"b\": 2}\n", "  a: 1\nb: 2\n"] {
+        let chunks = split(text);
+        let parsed = chunks[0].parse().unwrap();
+        assert_eq!(parsed.tree.unwrap().root().to_value(), json!({"a": 1}), "{text:?}");
+        assert!(parsed.dropped.unwrap().to_string().contains("silently drops"), "{text:?}");
+    }
+}
+
+#[test]
+fn errors_name_their_cause() {
+    let bomb: String =
+        (1..10).map(|n| format!("a{n}: &a{n} [{}]\n", vec![format!("*a{}", n - 1); 9].join(","))).collect();
+    let cases = [
+        ("a:\n\tb: 1\n".to_owned(), "tab"),
+        ("a:\n\u{a0}\u{a0}b: 1\n".to_owned(), "non-breaking"),
+        ("a:\u{a0}1\nb: 2\n".to_owned(), "non-breaking"),
+        ("a:\n- b:\u{a0}1\n".to_owned(), "non-breaking"),
+        ("a: 1\n{{- if .x }}\nb: 2\n".to_owned(), "template"),
+        ("[a]: 1".to_owned(), "mapping key"),
+        ("<<: 1".to_owned(), "`<<` needs"),
+        ("a: &a [*a]".to_owned(), "contains it"),
+        (format!("a0: &a0 x\n{bomb}"), "aliases expand"),
+        (format!("{{\"a\": {}{}}}", "[".repeat(5000), "]".repeat(5000)), "nesting"),
+    ];
+    for (text, cause) in cases {
+        let error = read(&text).unwrap_err().to_string();
+        assert!(error.contains(cause), "{text:?} gave {error}");
+    }
+}
+
+#[test]
+fn placeholder_values_keep_their_text() {
+    assert_eq!(
+        one("a: {{ ip }}\nb: {{ x }}:{{ y }}\nc: [{{ z }}]"),
+        json!({"a": "{{ ip }}", "b": "{{ x }}:{{ y }}", "c": ["{{ z }}"]})
+    );
+}
+
+#[test]
+fn paths_quote_awkward_keys() {
+    let tree = tree("a:\n- x\n- b.io/c: {d: 1}");
+    let node = tree.root().select("a[]")[1].get("b.io/c").unwrap().get("d").unwrap();
+    assert_eq!(node.path_from(tree.root()), r#"a[1]["b.io/c"].d"#);
+    assert_eq!(node.key().unwrap().path_from(tree.root()), r#"a[1]["b.io/c"].d"#);
+}
+
+#[test]
+fn embedded_spans_lead_back_to_the_outer_text() {
+    for text in [
+        "c: |\n  é: 1\n\n  mode: ipvs\n",
+        "c: \"\\u00e9: \\\"1\\\"\\nmode: \\\n  ipvs\\n\"",
+        "c: 'a: ''1''\n\n  mode: ipvs'",
+        r#"{"c": "a: \ud83d\ude00\nmode: ipvs"}"#,
+    ] {
+        let outer = tree(text);
+        let inner = outer.root().get("c").unwrap().documents().next().unwrap().unwrap();
+        assert_eq!(inner.root().get("mode").unwrap().span().of(text), "ipvs", "{text}");
+    }
+}
+
+#[test]
+fn lists_are_cut_only_where_the_pieces_stand_alone() {
+    let items = |text: &str| -> Option<Vec<Value>> {
+        let list = split(text)[0].as_list()?;
+        assert_eq!(list.envelope.text_at("kind"), Some("List"));
+        list.items.iter().map(|item| item.with_root(|root| root.to_value())).collect()
+    };
+    let both = Some(vec![json!({"a": 1}), json!({"b": [2]})]);
+    assert_eq!(items("items:\n- a: 1\n# note\n\n- b:\n  - 2\nkind: List\n"), both);
+    assert_eq!(items("kind: List\nitems:\n  - a: 1\n  -\n    b: [2]\n"), both);
+    assert_eq!(items(r#"{"items": [{"a": 1}, {"b": [2]}], "kind": "List"}"#), both);
+    assert_eq!(items("kind: List\nitems:\n- &a {a: 1}\n- *a\n"), None);
+    assert_eq!(items("kind: List\nitems:\n- a: \"one\n- two\"\n"), None);
+    assert_eq!(items("kind: List\nitems:\n- a: 1\nitems: []\n"), None);
+    assert_eq!(items(r#"{"kind": "List", "items": [{"a": 1}], "items": null}"#), None);
+}
+
+#[test]
+fn marks_select_the_encoding() {
+    assert_eq!(decode(b"\xFF\xFEa\0\xE9\0".to_vec()), ("aé".to_owned(), Encoding::Utf16Le));
+    assert_eq!(decode(b"\xFE\xFF\0a\0\xE9".to_vec()), ("aé".to_owned(), Encoding::Utf16Be));
+    assert_eq!(decode(b"\xEF\xBB\xBFa\xFF".to_vec()), ("a\u{fffd}".to_owned(), Encoding::Utf8WithMark));
+}
+
+/// Values that mean the same in YAML 1.1 and 1.2, so that serde_yaml can be the reference.
+pub(super) fn values() -> impl Strategy<Value = Value> {
+    let text = "[a-c][a-z é世😀:#'\"\\\\\n,{}-]{0,12}";
+    let leaf = prop_oneof![
+        Just(Value::Null),
+        any::<bool>().prop_map(Value::from),
+        any::<i32>().prop_map(Value::from),
+        text.prop_map(Value::from)
+    ];
+    let nested = leaf.prop_recursive(4, 40, 5, |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..5).prop_map(Value::from),
+            prop::collection::btree_map("[a-c][a-zé./]{0,5}", inner, 0..5).prop_map(Value::from_iter),
+        ]
+    });
+    prop::collection::btree_map("[a-c]{1,3}", nested, 1..4).prop_map(Value::from_iter)
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn trees_match_the_reference_and_spans_hold_their_values(value in values(), form in 0..4) {
+        let text = match form {
+            0 => serde_yaml::to_string(&value).unwrap(),
+            1 => serde_yaml::to_string(&value).unwrap().replace('\n', "\r\n"),
+            2 => serde_json::to_string_pretty(&value).unwrap(),
+            _ => format!("# é\n{value}"),
+        };
+        let tree = tree(&text);
+        prop_assert_eq!(tree.root().to_value(), value);
+        for node in tree.root().descendants() {
+            let written = node.span().of(&text);
+            if let Some(parent) = node.parent() {
+                prop_assert!(parent.span().contains(node.span()));
+            }
+            if node.is_scalar() && node.slot().style != tree::Style::BlockScalar {
+                prop_assert_eq!(serde_yaml::from_str::<Value>(written).unwrap(), node.to_value());
+            }
+        }
+    }
+
+    #[test]
+    fn positions_count_lines_and_characters(text in "([a é世\n]{0,40}|b{3000}){0,6}\n", pick in any::<prop::sample::Index>()) {
+        let offsets: Vec<usize> = text.char_indices().map(|(offset, _)| offset).collect();
+        let before = &text[..*pick.get(&offsets)];
+        let line = before.matches('\n').count() as u32 + 1;
+        let column = before.rsplit('\n').next().unwrap().chars().count() as u32 + 1;
+        prop_assert_eq!(Lines::new(&text).position(before.len()), Position { line, column });
+    }
+}

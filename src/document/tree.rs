@@ -1,0 +1,129 @@
+//! The flat tree that every parser builds.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::node::Node;
+
+/// A range of bytes in decoded text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        let narrow = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
+        Self { start: narrow(start), end: narrow(end) }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn of(self, text: &str) -> &str {
+        text.get(self.range()).unwrap_or_default()
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.start < other.end && other.start < self.end
+    }
+}
+
+/// How a node is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Style {
+    Plain,
+    SingleQuoted,
+    DoubleQuoted,
+    BlockScalar,
+    BlockMapping,
+    FlowMapping,
+    BlockSequence,
+    FlowSequence,
+}
+
+impl Style {
+    pub fn is_mapping(self) -> bool {
+        matches!(self, Self::BlockMapping | Self::FlowMapping)
+    }
+
+    pub fn is_sequence(self) -> bool {
+        matches!(self, Self::BlockSequence | Self::FlowSequence)
+    }
+
+    pub fn is_scalar(self) -> bool {
+        !self.is_mapping() && !self.is_sequence()
+    }
+}
+
+/// One node. A collection is followed by its descendants; a mapping's keys and values alternate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Slot {
+    pub style: Style,
+    /// The text decides the type, as for an untagged plain scalar. Otherwise it is a string.
+    pub typed: bool,
+    /// The text differs from the source, and `data` is its index in `Tree::decoded`.
+    pub decoded: bool,
+    pub span: Span,
+    /// For a collection, the number of slots it takes, its own included.
+    pub data: u32,
+}
+
+impl Slot {
+    pub fn size(&self) -> usize {
+        if self.style.is_scalar() { 1 } else { self.data as usize }
+    }
+
+    pub fn text<'a>(&self, source: &'a str, decoded: &'a [String]) -> &'a str {
+        if self.decoded {
+            return decoded.get(self.data as usize).map_or("", String::as_str);
+        }
+        match self.style {
+            Style::Plain => self.span.of(source),
+            Style::SingleQuoted | Style::DoubleQuoted => {
+                Span { start: self.span.start + 1, end: self.span.end.saturating_sub(1) }.of(source)
+            }
+            _ => "",
+        }
+    }
+}
+
+/// One document with aliases expanded, merges applied and duplicate keys dropped.
+#[derive(Debug)]
+pub struct Tree<'a> {
+    pub(super) source: &'a str,
+    /// Never empty: the first slot is the root.
+    pub(super) slots: Vec<Slot>,
+    pub(super) decoded: Vec<String>,
+    /// The anchored text that aliases refer to.
+    pub(super) shared: Vec<Span>,
+    /// The string that holds this document, if it is embedded in another.
+    pub(super) host: Option<Node<'a>>,
+    /// Each slot's parent and its place among that parent's children. Only findings need it.
+    pub(super) parents: OnceCell<Vec<(u32, u32)>>,
+}
+
+impl Tree<'_> {
+    pub fn root(&self) -> Node<'_> {
+        Node { tree: self, index: 0 }
+    }
+
+    pub(super) fn parent_of(&self, index: usize) -> Option<(usize, usize)> {
+        let parents = self.parents.get_or_init(|| {
+            let mut parents = vec![(0, 0); self.slots.len()];
+            for parent in self.root().descendants() {
+                for (place, child) in (0..).zip(parent.children()) {
+                    parents[child.index] = (parent.index as u32, place);
+                }
+            }
+            parents
+        });
+        parents.get(index).filter(|_| index > 0).map(|&(parent, place)| (parent as usize, place as usize))
+    }
+}

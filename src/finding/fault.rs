@@ -1,0 +1,147 @@
+//! What is wrong, and a finding: a fault that a rule saw at a site.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::Site;
+use crate::kubernetes::Version;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct RuleId(pub &'static str);
+
+impl fmt::Display for RuleId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.0)
+    }
+}
+
+/// Always relative to the target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Advice; nothing is at risk
+    Info,
+    /// Works at the target, but is on notice or at risk
+    Warning,
+    /// Rejected, or stops working, at the target
+    Error,
+}
+
+impl Severity {
+    pub fn error_if(breaks: bool) -> Self {
+        if breaks { Self::Error } else { Self::Warning }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+type Text = Cow<'static, str>;
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub severity: Severity,
+    /// What breaks. It leaves out the object's name, which the site has.
+    pub message: Text,
+    /// A few words for the marked text.
+    pub label: Text,
+    /// What to write.
+    pub help: Text,
+    pub breaks_in: Option<Version>,
+    pub notes: Vec<Text>,
+    /// What a program may want without parsing the message.
+    pub details: Vec<(&'static str, serde_json::Value)>,
+}
+
+impl Fault {
+    pub fn new(severity: Severity, message: impl Into<Text>) -> Self {
+        Self {
+            severity,
+            message: message.into(),
+            label: "".into(),
+            help: "".into(),
+            breaks_in: None,
+            notes: Vec::new(),
+            details: Vec::new(),
+        }
+    }
+
+    pub fn error(message: impl Into<Text>) -> Self {
+        Self::new(Severity::Error, message)
+    }
+
+    pub fn warning(message: impl Into<Text>) -> Self {
+        Self::new(Severity::Warning, message)
+    }
+
+    pub fn info(message: impl Into<Text>) -> Self {
+        Self::new(Severity::Info, message)
+    }
+
+    pub fn label(self, label: impl Into<Text>) -> Self {
+        Self { label: label.into(), ..self }
+    }
+
+    pub fn help(self, help: impl Into<Text>) -> Self {
+        Self { help: help.into(), ..self }
+    }
+
+    pub fn breaks_in(self, version: impl Into<Option<Version>>) -> Self {
+        Self { breaks_in: version.into(), ..self }
+    }
+
+    pub fn note(self, note: impl Into<Text>) -> Self {
+        self.note_if(Some(note))
+    }
+
+    pub fn note_if(mut self, note: Option<impl Into<Text>>) -> Self {
+        self.notes.extend(note.map(Into::into));
+        self
+    }
+
+    pub fn detail(mut self, name: &'static str, value: impl Into<serde_json::Value>) -> Self {
+        self.details.push((name, value.into()));
+        self
+    }
+
+    pub fn detail_text(&self, name: &str) -> Option<&str> {
+        self.details.iter().find(|(key, _)| *key == name)?.1.as_str()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: RuleId,
+    pub fault: Fault,
+    pub site: Site,
+    /// Set by the engine, once the findings are in order.
+    pub fingerprint: u64,
+}
+
+impl Finding {
+    pub fn new(rule: RuleId, site: Site, fault: Fault) -> Self {
+        Self { rule, fault, site, fingerprint: 0 }
+    }
+
+    pub fn severity(&self) -> Severity {
+        self.fault.severity
+    }
+
+    /// The object and what breaks in it.
+    pub fn headline(&self) -> String {
+        format!("{}: {}", self.site.subject, self.fault.message)
+    }
+}

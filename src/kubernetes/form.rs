@@ -1,0 +1,74 @@
+//! Configuration files that have no `kind`, recognised by file name and shape.
+
+use crate::document::Node;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// A Chart.yaml, or the requirements.yaml of a Helm 2 chart.
+    Chart,
+    /// A kustomization that leaves out its optional `apiVersion` or `kind`.
+    Kustomization,
+    /// The config.yaml of k3s or RKE2.
+    K3s,
+    Talos,
+    Kubespray,
+}
+
+impl Form {
+    pub fn recognise(file_name: &str, root: Node<'_>) -> Option<Self> {
+        let has = |key| root.get(key).is_some();
+        let mut keys = root.entries().map(|(key, _)| key.text());
+        if !root.is_mapping() || file_name.contains("values") {
+            None
+        } else if (file_name == "Chart.yaml" && has("name"))
+            || (file_name == "requirements.yaml"
+                && root.items_at("dependencies").any(|chart| chart.get("repository").is_some()))
+        {
+            Some(Self::Chart)
+        } else if is_kustomization_name(file_name) {
+            Some(Self::Kustomization)
+        } else if has("kube_proxy_mode") || (file_name.starts_with("k8s-cluster.") && has("kube_network_plugin")) {
+            Some(Self::Kubespray)
+        } else if is_talos(root) {
+            Some(Self::Talos)
+        } else {
+            keys.any(is_k3s_key).then_some(Self::K3s)
+        }
+    }
+
+    /// Whether the name alone makes a file one of the forms.
+    pub fn is_named(file_name: &str) -> bool {
+        file_name == "Chart.yaml" || is_kustomization_name(file_name)
+    }
+
+    /// Whether this top-level key alone makes a document one of the forms.
+    pub fn is_marked_by(key: &str) -> bool {
+        key == "kube_proxy_mode" || is_k3s_key(key)
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Chart => "chart",
+            Self::Kustomization => "kustomization",
+            Self::K3s => "k3s or RKE2 configuration",
+            Self::Talos => "Talos machine configuration",
+            Self::Kubespray => "Kubespray variables",
+        }
+    }
+}
+
+pub fn is_kustomization_name(file_name: &str) -> bool {
+    matches!(file_name, "kustomization.yaml" | "kustomization.yml" | "Kustomization")
+}
+
+/// A whole machine configuration, or a patch to the parts of one that configure Kubernetes.
+fn is_talos(root: Node<'_>) -> bool {
+    let sections =
+        ["cluster.proxy", "cluster.apiServer", "cluster.controllerManager", "cluster.scheduler", "machine.kubelet"];
+    root.entries().all(|(key, _)| matches!(key.text(), "version" | "debug" | "persist" | "machine" | "cluster"))
+        && sections.iter().any(|section| root.at(section).is_some_and(Node::is_mapping))
+}
+
+fn is_k3s_key(key: &str) -> bool {
+    key.starts_with("kube") && key.trim_end_matches('+').ends_with("-arg")
+}

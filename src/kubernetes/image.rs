@@ -1,0 +1,51 @@
+//! Container image references.
+
+use super::Release;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Image<'a> {
+    /// The registry and path, without tag or digest.
+    pub repository: &'a str,
+    pub tag: Option<&'a str>,
+}
+
+impl<'a> Image<'a> {
+    pub fn parse(reference: &'a str) -> Self {
+        let reference = reference.bytes().position(|byte| byte == b'@').map_or(reference, |at| &reference[..at]);
+        // A colon before the last slash belongs to the registry's port.
+        match reference.bytes().rposition(|byte| matches!(byte, b':' | b'/')).map(|at| reference.split_at(at)) {
+            Some((repository, tag)) if tag.starts_with(':') => Self { repository, tag: Some(&tag[1..]) },
+            _ => Self { repository: reference, tag: None },
+        }
+    }
+
+    /// The last path segment.
+    pub fn name(self) -> &'a str {
+        self.repository
+            .bytes()
+            .rposition(|byte| byte == b'/')
+            .map_or(self.repository, |slash| &self.repository[slash + 1..])
+    }
+
+    /// Compares whole trailing segments, since mirrors add any prefix.
+    pub fn path_ends_with(self, path: &str) -> bool {
+        self.repository.strip_suffix(path).is_some_and(|prefix| prefix.is_empty() || prefix.ends_with('/'))
+    }
+
+    pub fn release(self) -> Option<Release> {
+        Release::parse(self.tag?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ports_tags_and_digests_are_told_apart() {
+        let image = Image::parse("host:5000/a/b:v1.2.3@sha256:00");
+        assert_eq!((image.repository, image.tag, image.name()), ("host:5000/a/b", Some("v1.2.3"), "b"));
+        assert_eq!(Image::parse("host:5000/a/b@sha256:00").tag, None);
+        assert!(image.path_ends_with("a/b") && !Image::parse("host/xa/b").path_ends_with("a/b"));
+    }
+}

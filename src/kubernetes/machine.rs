@@ -1,0 +1,76 @@
+//! What a Node's status says about the machine behind it.
+
+use super::{Object, Release, TIMELINE, Version};
+
+#[derive(Clone, Debug)]
+pub struct Machine {
+    pub name: String,
+    pub kubelet: String,
+    pub os_image: String,
+    pub is_windows: bool,
+    pub kernel: String,
+    /// Such as `containerd://2.0.4`.
+    pub runtime: String,
+    /// Each runtime handler and whether it supports user namespaces. The default handler is unnamed.
+    pub handlers: Vec<(String, bool)>,
+}
+
+impl Machine {
+    /// Gives nothing for another kind, or for a Node whose kubelet has not reported.
+    pub fn of(object: &Object<'_>) -> Option<Self> {
+        let info = object.is("", "Node").then(|| object.root.at("status.nodeInfo"))??;
+        let text = |key| info.text_at(key).unwrap_or_default().to_owned();
+        let handlers = object.root.items_at("status.runtimeHandlers").map(|handler| {
+            (
+                handler.text_at("name").unwrap_or_default().to_owned(),
+                handler.bool_at("features.userNamespaces") == Some(true),
+            )
+        });
+        let machine = Self {
+            name: object.name.unwrap_or_default().to_owned(),
+            kubelet: text("kubeletVersion"),
+            os_image: text("osImage"),
+            is_windows: info.text_at("operatingSystem") == Some("windows"),
+            kernel: text("kernelVersion"),
+            runtime: text("containerRuntimeVersion"),
+            handlers: handlers.collect(),
+        };
+        [&machine.kubelet, &machine.kernel, &machine.runtime].iter().any(|text| !text.is_empty()).then_some(machine)
+    }
+
+    pub fn kubelet_version(&self) -> Option<Version> {
+        self.kubelet.parse().ok()
+    }
+
+    /// The runtime's version, if it is the one named.
+    pub fn runtime_release(&self, name: &str) -> Option<Release> {
+        Release::parse(self.runtime.strip_prefix(name)?.strip_prefix("://")?)
+    }
+
+    /// Whether kube-proxy can use nftables here. Unknown for Windows or an unreadable kernel version.
+    pub fn supports_nftables(&self) -> Option<bool> {
+        Release::parse(&self.kernel)
+            .filter(|_| !self.is_windows)
+            .map(|kernel| kernel >= TIMELINE.kube_proxy.nftables_kernel)
+    }
+
+    /// What keeps Pods that use this runtime handler from having a user namespace here.
+    pub fn user_namespace_obstacle(&self, handler: &str) -> Option<String> {
+        let needs = &TIMELINE.user_namespaces;
+        let is_older = |release: Option<Release>, needed| release.is_some_and(|release| release < needed);
+        let supported = self.handlers.iter().find(|(name, _)| name == handler).map(|&(_, supported)| supported);
+        if self.is_windows {
+            Some("it runs Windows".to_owned())
+        } else if is_older(self.runtime_release("containerd"), needs.containerd) {
+            Some(format!("containerd is older than {:#}", needs.containerd))
+        } else if is_older(self.runtime_release("cri-o"), needs.cri_o) {
+            Some(format!("CRI-O is older than {:#}", needs.cri_o))
+        } else if supported == Some(false) || (supported.is_none() && !handler.is_empty() && !self.handlers.is_empty())
+        {
+            Some("the runtime handler does not report support".to_owned())
+        } else {
+            is_older(Release::parse(&self.kernel), needs.kernel)
+                .then(|| format!("the kernel is older than {:#}", needs.kernel))
+        }
+    }
+}

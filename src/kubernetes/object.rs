@@ -1,0 +1,107 @@
+//! One Kubernetes object, whichever source it came from.
+
+use super::component::{self, Invocation};
+use super::{Form, PodSpec, lifecycle, pod};
+use crate::document::Node;
+
+/// What a rule may know about where an object came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// Text that someone will apply, so it meets the checks made on create.
+    Manifest,
+    /// A fragment that kustomize or an installer merges into another object.
+    Patch,
+    /// What a cluster holds: read live, or from the List that `kubectl get` printed.
+    Stored,
+}
+
+pub struct Object<'a> {
+    pub root: Node<'a>,
+    /// Empty, like `group` and `kind`, for a configuration form that has none.
+    pub api_version: &'a str,
+    pub group: &'a str,
+    pub kind: &'a str,
+    pub name: Option<&'a str>,
+    pub namespace: Option<&'a str>,
+    pub form: Option<Form>,
+    pub origin: Origin,
+    /// For a Chart.yaml, the values.yaml beside it.
+    pub chart_values: Option<Node<'a>>,
+    pub pod_specs: Vec<PodSpec<'a>>,
+    /// The core components that this object starts or passes flags to.
+    pub invocations: Vec<Invocation<'a>>,
+}
+
+impl<'a> Object<'a> {
+    pub fn new(root: Node<'a>, api_version: &'a str, kind: &'a str, origin: Origin) -> Self {
+        Self::build(root, api_version, kind, None, origin)
+    }
+
+    /// The object that a document is, if it names its API version and kind.
+    pub fn identify(root: Node<'a>, origin: Origin) -> Option<Self> {
+        Some(Self::new(root, root.text_at("apiVersion")?, root.text_at("kind")?, origin))
+    }
+
+    pub fn of_form(root: Node<'a>, form: Form) -> Self {
+        Self::build(root, "", "", Some(form), Origin::Manifest)
+    }
+
+    fn build(root: Node<'a>, api_version: &'a str, kind: &'a str, form: Option<Form>, origin: Origin) -> Self {
+        let metadata = root.get("metadata");
+        let text = |key| metadata.and_then(|metadata| metadata.text_at(key));
+        let mut object = Self {
+            root,
+            api_version,
+            group: lifecycle::group_of(api_version),
+            kind,
+            name: if form == Some(Form::Chart) {
+                root.text_at("name")
+            } else {
+                text("name").or_else(|| text("generateName"))
+            },
+            namespace: text("namespace"),
+            form,
+            origin,
+            chart_values: None,
+            pod_specs: Vec::new(),
+            invocations: Vec::new(),
+        };
+        object.pod_specs = pod::find(&object);
+        object.invocations = component::invocations(&object);
+        object
+    }
+
+    pub fn is(&self, group: &str, kind: &str) -> bool {
+        self.kind == kind && self.group == group
+    }
+
+    pub fn is_ingress(&self) -> bool {
+        self.kind == "Ingress" && matches!(self.group, "networking.k8s.io" | "extensions")
+    }
+
+    pub fn is_kustomization(&self) -> bool {
+        self.group == "kustomize.config.k8s.io" || self.form == Some(Form::Kustomization)
+    }
+
+    pub fn is_stored(&self) -> bool {
+        self.origin == Origin::Stored
+    }
+
+    /// A partial object is checked for what it holds, and never faulted for what it lacks.
+    pub fn is_partial(&self) -> bool {
+        self.origin == Origin::Patch || (!self.pod_specs.is_empty() && self.pod_specs.iter().all(|pod| pod.is_partial))
+    }
+
+    pub fn annotation(&self, key: &str) -> Option<Node<'a>> {
+        self.root.at("metadata.annotations")?.get(key)
+    }
+
+    pub fn label(&self, key: &str) -> Option<&'a str> {
+        self.root.at("metadata.labels")?.get(key).map(Node::text)
+    }
+
+    /// The node to point at when a finding is about the object as a whole.
+    pub fn headline(&self) -> Node<'a> {
+        self.root.at("metadata.name").or_else(|| self.root.get("kind")).unwrap_or(self.root)
+    }
+}

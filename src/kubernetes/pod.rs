@@ -1,0 +1,81 @@
+//! The one lookup of pod specs: by path in built-in workloads, by shape in custom resources.
+
+use super::{Object, Origin, lifecycle};
+use crate::document::Node;
+
+const CONTAINER_LISTS: [&str; 3] = ["initContainers", "containers", "ephemeralContainers"];
+
+#[derive(Clone, Copy)]
+pub struct PodSpec<'a> {
+    pub spec: Node<'a>,
+    /// The spec is a patch or has no image, so what it lacks may be set elsewhere.
+    pub is_partial: bool,
+}
+
+impl<'a> PodSpec<'a> {
+    /// Init, ordinary and ephemeral containers.
+    pub fn containers(self) -> impl Iterator<Item = Node<'a>> {
+        CONTAINER_LISTS.into_iter().flat_map(move |list| self.spec.items_at(list))
+    }
+
+    pub fn volumes(self) -> impl Iterator<Item = Node<'a>> {
+        self.spec.items_at("volumes")
+    }
+
+    /// The metadata of the Pod, or of its template.
+    pub fn metadata(self) -> Option<Node<'a>> {
+        self.spec.parent()?.get("metadata")
+    }
+}
+
+pub(super) fn find<'a>(object: &Object<'a>) -> Vec<PodSpec<'a>> {
+    let path = match (object.group, object.kind) {
+        ("", "Pod") => "spec",
+        ("", "PodTemplate") => "template.spec",
+        ("", "ReplicationController")
+        | ("apps" | "extensions", "Deployment" | "ReplicaSet" | "DaemonSet" | "StatefulSet")
+        | ("batch" | "extensions", "Job") => "spec.template.spec",
+        ("batch", "CronJob") => "spec.jobTemplate.spec.template.spec",
+        (group, kind) if object.form.is_some() || lifecycle::is_built_in(group, kind) || holds_patterns(group) => {
+            return Vec::new();
+        }
+        _ => return by_shape(object),
+    };
+    object.root.at(path).filter(|spec| spec.is_mapping()).map(|spec| pod_spec(spec, object)).into_iter().collect()
+}
+
+/// Policy engines describe the Pods they admit or refuse in the shape of a Pod.
+fn holds_patterns(group: &str) -> bool {
+    ["kyverno.io", "gatekeeper.sh", "kubewarden.io", "policy.open-cluster-management.io"]
+        .iter()
+        .any(|engine| group.ends_with(engine))
+}
+
+fn by_shape<'a>(object: &Object<'a>) -> Vec<PodSpec<'a>> {
+    let is_content = |key: &str| !matches!(key, "metadata" | "status");
+    let sections = object.root.entries().filter(|(key, _)| is_content(key.text())).map(|(_, section)| section);
+    sections.flat_map(Node::descendants).filter(|&node| is_pod_spec(node)).map(|spec| pod_spec(spec, object)).collect()
+}
+
+/// In a schema `containers` and `volumes` are mappings, so a CRD or a definition never matches.
+fn is_pod_spec(node: Node<'_>) -> bool {
+    let is_container = |item: Node<'_>| item.text_at("name").or_else(|| item.text_at("image")).is_some();
+    node.entries().any(|(key, value)| match key.text() {
+        "containers" | "initContainers" => value.items().any(is_container),
+        "volumes" | "hostAliases" => value.is_sequence() && is_template_spec(node),
+        "dnsConfig" | "hostUsers" => is_template_spec(node),
+        _ => false,
+    })
+}
+
+/// Operators let a `podTemplate.spec` leave the containers to them.
+fn is_template_spec(node: Node<'_>) -> bool {
+    let template = node.parent().and_then(Node::key);
+    node.key().is_some_and(|key| key.has_text("spec"))
+        && template.is_some_and(|key| key.text().to_lowercase().contains("template"))
+}
+
+fn pod_spec<'a>(spec: Node<'a>, object: &Object<'a>) -> PodSpec<'a> {
+    let has_image = spec.items_at("containers").any(|container| container.get("image").is_some());
+    PodSpec { spec, is_partial: object.origin == Origin::Patch || !has_image }
+}

@@ -1,0 +1,75 @@
+//! `rules/data/timeline.toml`: when each change that a rule depends on takes effect.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::{Release, Version};
+
+pub static TIMELINE: LazyLock<Timeline> =
+    LazyLock::new(|| toml::from_str(include_str!("../../rules/data/timeline.toml")).expect("the timeline is tested"));
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Timeline {
+    pub releases: Releases,
+    pub git_repo: GitRepo,
+    pub kube_proxy: KubeProxy,
+    pub external_ips: ExternalIps,
+    pub addresses: Addresses,
+    pub user_namespaces: UserNamespaces,
+    pub ingress_nginx: IngressNginx,
+}
+
+#[derive(Deserialize)]
+pub struct Releases {
+    pub oldest_target: Version,
+    pub default_target: Version,
+    pub newest_shipped: Version,
+    pub newest_known: Version,
+}
+
+#[derive(Deserialize)]
+pub struct GitRepo {
+    pub disabled: Version,
+    pub locked: Version,
+}
+
+#[derive(Deserialize)]
+pub struct KubeProxy {
+    pub ipvs_deprecated: Version,
+    pub ipvs_disabled: Version,
+    pub ipvs_removed: Version,
+    pub unset_mode_discouraged: Version,
+    pub default_mode_changes: Version,
+    pub nftables_kernel: Release,
+}
+
+#[derive(Deserialize)]
+pub struct ExternalIps {
+    pub deprecated: Version,
+    pub disabled: Version,
+    pub removed: Version,
+}
+
+#[derive(Deserialize)]
+pub struct Addresses {
+    pub strict_ipv6_slices: Version,
+    pub strict: Version,
+    pub locked: Version,
+}
+
+#[derive(Deserialize)]
+pub struct UserNamespaces {
+    pub enabled: Version,
+    pub volume_devices_rejected: Version,
+    pub kernel: Release,
+    pub containerd: Release,
+    pub cri_o: Release,
+}
+
+#[derive(Deserialize)]
+pub struct IngressNginx {
+    pub last_tested_on: Version,
+    pub last_release: Release,
+}

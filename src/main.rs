@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    k136_lint::run()
+}

@@ -1,0 +1,158 @@
+//! The JSON report. Fields may be added, but never renamed or removed.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde_json::ser::{Formatter, PrettyFormatter};
+
+use super::text::is_control;
+use crate::finding::{Counts, Finding, Gap, Location, ObjectRef, Readiness, Report, RuleId, Severity, Skip, Verdict};
+use crate::kubernetes::Version;
+
+const SCHEMA_VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Document<'r> {
+    schema_version: u32,
+    target: Version,
+    verdict: Verdict,
+    summary: Summary,
+    findings: Vec<Entry<'r>>,
+    gaps: &'r [Gap],
+    skipped: &'r [Skip],
+    notes: &'r [String],
+}
+
+#[derive(Serialize)]
+struct Summary {
+    files: usize,
+    skipped: usize,
+    objects: usize,
+    #[serde(flatten)]
+    counts: Counts,
+    suppressed: usize,
+    unresolved: usize,
+    user_namespaces: Readiness,
+}
+
+#[derive(Serialize)]
+pub(super) struct Entry<'r> {
+    rule: RuleId,
+    severity: Severity,
+    message: &'r str,
+    help: &'r str,
+    notes: &'r [Cow<'static, str>],
+    breaks_in: Option<Version>,
+    object: &'r ObjectRef,
+    field: &'r str,
+    location: Option<Place<'r>>,
+    context: Option<&'r str>,
+    fix: Option<()>,
+    details: BTreeMap<&'r str, &'r serde_json::Value>,
+    fingerprint: String,
+}
+
+#[derive(Serialize)]
+struct Place<'r> {
+    path: &'r str,
+    line: Option<u32>,
+    column: Option<u32>,
+    end_line: Option<u32>,
+    end_column: Option<u32>,
+}
+
+impl<'r> From<&'r Location> for Place<'r> {
+    fn from(Location { source, region }: &'r Location) -> Self {
+        Self {
+            path: &source.path,
+            line: region.map(|region| region.start.line),
+            column: region.map(|region| region.start.column),
+            end_line: region.map(|region| region.end.line),
+            end_column: region.map(|region| region.end.column),
+        }
+    }
+}
+
+impl<'r> From<&'r Finding> for Entry<'r> {
+    fn from(Finding { rule, fault, site, fingerprint }: &'r Finding) -> Self {
+        Self {
+            rule: *rule,
+            severity: fault.severity,
+            message: &fault.message,
+            help: &fault.help,
+            notes: &fault.notes,
+            breaks_in: fault.breaks_in,
+            object: &site.subject.object,
+            field: &site.field,
+            location: site.location.as_ref().map(Place::from),
+            context: None,
+            fix: None,
+            details: fault.details.iter().map(|(name, value)| (*name, value)).collect(),
+            fingerprint: format!("{fingerprint:016x}"),
+        }
+    }
+}
+
+pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let coverage = &report.coverage;
+    let summary = Summary {
+        files: coverage.files,
+        skipped: coverage.skips.len(),
+        objects: coverage.objects,
+        counts: report.counts,
+        suppressed: 0,
+        unresolved: coverage.unresolved,
+        user_namespaces: report.readiness,
+    };
+    let document = Document {
+        schema_version: SCHEMA_VERSION,
+        target: report.target,
+        verdict: report.verdict(),
+        summary,
+        findings: report.findings.iter().map(Entry::from).collect(),
+        gaps: &coverage.gaps,
+        skipped: &coverage.skips,
+        notes: &coverage.notes,
+    };
+    write_value(&document, out)
+}
+
+/// Writes JSON whose strings cannot act on a terminal or a CI runner, yet decode to the same text.
+pub fn write_value(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    let mut buffered = io::BufWriter::with_capacity(1 << 16, out);
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut buffered, Inert(PrettyFormatter::new())))?;
+    writeln!(buffered)?;
+    buffered.flush()
+}
+
+struct Inert(PrettyFormatter<'static>);
+
+macro_rules! indented {
+    ($($method:ident($($argument:ident: $type:ty),*)),*) => {$(
+        fn $method<W: ?Sized + Write>(&mut self, writer: &mut W, $($argument: $type),*) -> io::Result<()> {
+            self.0.$method(writer, $($argument),*)
+        }
+    )*};
+}
+
+impl Formatter for Inert {
+    indented!(
+        begin_array(), end_array(), begin_array_value(first: bool), end_array_value(),
+        begin_object(), end_object(), begin_object_key(first: bool), begin_object_value(), end_object_value()
+    );
+
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()> {
+        if fragment.bytes().all(|byte| byte < 0x7f && byte != b'#') {
+            return writer.write_all(fragment.as_bytes());
+        }
+        fragment.char_indices().try_for_each(|(at, letter)| {
+            if is_control(letter) || (letter == '[' && fragment[..at].ends_with("##")) {
+                write!(writer, "\\u{:04x}", u32::from(letter))
+            } else {
+                write!(writer, "{letter}")
+            }
+        })
+    }
+}

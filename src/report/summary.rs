@@ -1,0 +1,93 @@
+//! The closing lines that the formats for people share.
+
+use std::io::{self, Write};
+
+use anstyle::AnsiColor;
+
+use super::View;
+use super::terminal::style_of;
+use super::text::{plain, write_lines};
+use crate::finding::words::count;
+use crate::finding::{Readiness, Report, Severity, Verdict};
+
+/// "Blocked for 1.36".
+pub(super) fn verdict(report: &Report) -> String {
+    let word = match report.verdict() {
+        Verdict::Ready => "Ready",
+        Verdict::Incomplete => "Incomplete",
+        Verdict::Blocked => "Blocked",
+    };
+    format!("{word} for {}", report.target)
+}
+
+/// What was found, read, skipped and left unchecked.
+pub(super) fn counts(report: &Report) -> String {
+    let coverage = &report.coverage;
+    let found = match coverage.objects {
+        0 => "no Kubernetes object found".to_owned(),
+        objects => format!(
+            "{}, {}; {} read",
+            count(report.counts.errors, "error"),
+            count(report.counts.warnings, "warning"),
+            count(objects, "object")
+        ),
+    };
+    format!("{found}, {} skipped, {} unchecked", coverage.skips.len(), coverage.gaps.len())
+}
+
+/// Sentences that qualify the verdict.
+pub(super) fn notes(report: &Report) -> Vec<String> {
+    let coverage = &report.coverage;
+    let mut notes = Vec::from_iter(readiness(report.readiness));
+    if report.hidden() > 0 {
+        notes.push(format!(
+            "{} not listed; see all with --min-severity info.",
+            count(report.hidden(), "lesser finding")
+        ));
+    }
+    if coverage.unresolved > 0 {
+        notes.push(format!("{} could not be checked.", count(coverage.unresolved, "unresolved placeholder")));
+    }
+    notes.extend(coverage.notes.iter().cloned());
+    notes
+}
+
+pub(super) fn readiness(Readiness { ready, review, blocked, nodes, capable_nodes }: Readiness) -> Option<String> {
+    let total = ready + review + blocked;
+    let others = [(review, "to review"), (blocked, "blocked")].into_iter().filter(|&(number, _)| number > 0);
+    let others: Vec<String> = others.map(|(number, state)| format!("{number} {state}")).collect();
+    let others = if others.is_empty() { String::new() } else { format!(" ({})", others.join(", ")) };
+    let on_nodes = if nodes == 0 { String::new() } else { format!(", on {capable_nodes} of {}", count(nodes, "node")) };
+    (total > 0).then(|| format!("{ready} of {} could use user namespaces{others}{on_nodes}.", count(total, "workload")))
+}
+
+/// The gaps, and with `--verbose` the skips.
+pub(super) fn write_coverage(report: &Report, view: View, wraps: bool, out: &mut dyn Write) -> io::Result<()> {
+    let gaps = report.coverage.gaps.iter().map(|gap| ("not checked", Severity::Warning, &gap.source, &gap.reason));
+    let skips = report
+        .coverage
+        .skips
+        .iter()
+        .filter(|_| view.verbose)
+        .map(|skip| ("skipped", Severity::Info, &skip.source, &skip.reason));
+    for (state, severity, source, reason) in gaps.chain(skips) {
+        let (lead, text) = (
+            format!("{}: ", view.terminal.paint(style_of(severity), state)),
+            format!("{}: {}", plain(source), plain(reason)),
+        );
+        write_lines(out, &if wraps { view.terminal.wrap(&lead, &text) } else { lead + &text })?;
+    }
+    Ok(())
+}
+
+pub(super) fn write_verdict(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()> {
+    for note in notes(report) {
+        write_lines(out, &view.terminal.wrap("", &plain(&note)))?;
+    }
+    let style = match report.verdict() {
+        Verdict::Ready => AnsiColor::Green.on_default().bold(),
+        Verdict::Incomplete => style_of(Severity::Warning),
+        Verdict::Blocked => style_of(Severity::Error),
+    };
+    writeln!(out, "{}: {}", view.terminal.paint(style, &verdict(report)), counts(report))
+}

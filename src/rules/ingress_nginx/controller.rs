@@ -1,0 +1,102 @@
+use super::build::{Build, Distribution};
+use super::install;
+use crate::finding::{Fault, words};
+use crate::kubernetes::{Release, TIMELINE, Version, table};
+use crate::rules::{Conclusion, Rule, rule};
+
+pub const RULE: Rule = rule!("ingress-nginx-controller", Warning, |_, _| {}, conclude: conclude);
+
+fn conclude(conclusion: &mut Conclusion<'_>) {
+    for install in install::all(conclusion.facts) {
+        let fault = match install.build {
+            Build::Retired { version, distribution } => retired(version, distribution, conclusion.target),
+            Build::Fork(name) => Fault::info(format!("runs {name} of ingress-nginx, not the retired upstream one"))
+                .label("maintained outside Kubernetes")
+                .help("Keep it up to date, and check that its maintainer supports your target version."),
+            Build::Other => continue,
+        };
+        conclusion.report(&install.site, fault);
+    }
+}
+
+fn retired(version: Option<Release>, distribution: Option<Distribution>, target: Version) -> Fault {
+    let timeline = &TIMELINE.ingress_nginx;
+    let name = version.map_or("ingress-nginx".to_owned(), |version| format!("ingress-nginx v{version}"));
+    let untested = if target > timeline.last_tested_on { format!(" and untested on {target}") } else { String::new() };
+    let stopgap = if version.is_some_and(|version| version < timeline.last_release) {
+        format!(
+            " Until then, run the last release, v{}; from v1.12 it refuses snippets by default.",
+            timeline.last_release
+        )
+    } else {
+        String::new()
+    };
+    let fault = Fault::warning(format!("{name} is retired: unmaintained{untested}"))
+        .label("no security fixes since March 2026")
+        .help(format!("Move to a Gateway API implementation or to another Ingress controller; the Ingress API itself is not deprecated.{stopgap}"))
+        .note_if(distribution.map(distribution_note));
+    let Some(version) = version else {
+        return fault.note("Its version cannot be read here, so no vulnerabilities are listed.");
+    };
+    let cves = unfixed(version);
+    let named =
+        cves.iter().map(
+            |[id, severity, _, summary]| {
+                if *severity == "critical" { format!("{id} (critical: {summary})") } else { (*id).to_owned() }
+            },
+        );
+    fault
+        .note_if((!cves.is_empty()).then(|| format!("It lacks the fixes for {}.", words::list(named, 6))))
+        .note("Even the last release bundles an NGINX that is affected by CVE-2026-42945 and CVE-2026-42533.")
+        .detail("version", version.to_string())
+        .detail("cves", cves.iter().map(|[id, ..]| *id).collect::<Vec<_>>())
+}
+
+/// A version has a fix if it is at or above the entry for its own line, or on a later line than all.
+fn unfixed(version: Release) -> Vec<[&'static str; 4]> {
+    let is_fixed = |fixed_in: &str| {
+        let fixes = fixed_in.split(' ').filter_map(Release::parse);
+        fixes.clone().any(|fix| (fix.0, fix.1) == (version.0, version.1) && version >= fix)
+            || fixes.max().is_some_and(|newest| version >= newest)
+    };
+    table::rows(include_str!("../../../rules/data/ingress-nginx-cves.tsv"))
+        .filter(|[_, _, fixed_in, _]| !is_fixed(fixed_in))
+        .collect()
+}
+
+fn distribution_note(distribution: Distribution) -> &'static str {
+    match distribution {
+        Distribution::Rke2 => {
+            "RKE2 ships this build and no longer updates it. An upgraded cluster keeps it; only new ones get Traefik."
+        }
+        Distribution::Aks => {
+            "This is AKS application routing, for which Microsoft promised critical patches only until November 2026."
+        }
+        Distribution::MicroK8s => {
+            "This is the MicroK8s add-on, which later releases replace with Traefik under the same class names."
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fixes_follow_release_lines() {
+        let lacks =
+            |version: &str, id: &str| unfixed(Release::parse(version).unwrap()).iter().any(|[other, ..]| *other == id);
+        for (version, is_affected) in [
+            ("1.10.6", true),
+            ("1.11.4", true),
+            ("1.11.5", false),
+            ("1.12.0", true),
+            ("1.12.1", false),
+            ("1.13.0", false),
+        ] {
+            assert_eq!(lacks(version, "CVE-2025-1974"), is_affected, "{version}");
+        }
+        assert!(lacks("1.15.0", "CVE-2026-4342"));
+        assert!(unfixed(TIMELINE.ingress_nginx.last_release).is_empty());
+    }
+}

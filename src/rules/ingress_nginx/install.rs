@@ -1,0 +1,107 @@
+//! One install of an ingress controller, and what it answers to.
+
+use super::build::Build;
+use super::release;
+use crate::finding::{Facts, Site};
+use crate::kubernetes::component::Flags;
+
+pub(super) const CONTROLLER_VALUE: &str = "k8s.io/ingress-nginx";
+
+#[derive(Clone)]
+pub(super) struct Install {
+    pub site: Site,
+    pub build: Build,
+    pub scope: Scope,
+    pub is_workload: bool,
+    /// The IngressClasses that a release creates, and whether each is the default.
+    pub classes: Vec<(String, bool)>,
+}
+
+/// Which Ingresses a controller takes.
+#[derive(Clone)]
+pub(super) struct Scope {
+    pub controller_value: String,
+    pub class_name: String,
+    pub by_name: bool,
+    pub takes_classless: bool,
+    pub namespace: Option<String>,
+    pub annotation_prefix: Option<String>,
+}
+
+impl Default for Scope {
+    fn default() -> Self {
+        Self {
+            controller_value: CONTROLLER_VALUE.to_owned(),
+            class_name: "nginx".to_owned(),
+            by_name: false,
+            takes_classless: false,
+            namespace: None,
+            annotation_prefix: None,
+        }
+    }
+}
+
+impl Scope {
+    pub fn of_flags(flags: &Flags<'_>, own_namespace: Option<&str>) -> Self {
+        let value = |name| flags.value(name).map(|value| value.text.to_owned());
+        let defaults = Self::default();
+        Self {
+            controller_value: value("controller-class").unwrap_or(defaults.controller_value),
+            class_name: value("ingress-class").unwrap_or(defaults.class_name),
+            by_name: flags.is_on("ingress-class-by-name"),
+            takes_classless: flags.is_on("watch-ingress-without-class"),
+            namespace: value("watch-namespace")
+                .and_then(|name| if name.contains('$') { own_namespace.map(str::to_owned) } else { Some(name) }),
+            annotation_prefix: value("annotations-prefix"),
+        }
+    }
+}
+
+impl Install {
+    pub fn path(&self) -> &str {
+        &self.site.subject.source.repository_path
+    }
+
+    /// Releases before 1.0 took every Ingress with no class, unless they had a class of their own.
+    pub fn serves_classless(&self) -> bool {
+        self.scope.takes_classless
+            || (self.build.version().is_some_and(|version| version.0 == 0) && self.scope.class_name == "nginx")
+    }
+
+    /// Whether this is an overlay's patch to `other`, or what a cluster made of it.
+    fn repeats(&self, other: &Self) -> bool {
+        let (own, base) = (&self.site.subject, &other.site.subject);
+        let is_same_object = (&own.object.kind, &own.object.name) == (&base.object.kind, &base.object.name)
+            && (own.object.namespace.is_none()
+                || base.object.namespace.is_none()
+                || own.object.namespace == base.object.namespace);
+        (own.is_partial && !base.is_partial && is_same_object && self.build.is_retired() == other.build.is_retired())
+            || (own.is_stored
+                && base.is_stored
+                && !self.is_workload
+                && other.is_workload
+                && other.build != Build::Other)
+    }
+}
+
+/// Every install, once.
+pub(super) fn all(facts: &Facts) -> Vec<Install> {
+    let found: Vec<Install> = facts.all::<Install>().into_iter().cloned().chain(release::resolve_flux(facts)).collect();
+    let may_repeat = |install: &Install| install.site.subject.is_partial || install.site.subject.is_stored;
+    found
+        .iter()
+        .filter(|install| !(may_repeat(install) && found.iter().any(|other| install.repeats(other))))
+        .cloned()
+        .collect()
+}
+
+/// Of the candidates, those whose files lie nearest to `path`: one repository may describe many clusters.
+pub(super) fn nearest<T>(path: &str, candidates: impl IntoIterator<Item = T>, path_of: impl Fn(&T) -> &str) -> Vec<T> {
+    let closeness = |candidate: &T| {
+        path.split('/').zip(path_of(candidate).split('/')).take_while(|(own, other)| own == other).count()
+    };
+    let mut candidates: Vec<T> = candidates.into_iter().collect();
+    let best = candidates.iter().map(closeness).max();
+    candidates.retain(|candidate| Some(closeness(candidate)) == best);
+    candidates
+}

@@ -1,0 +1,106 @@
+use super::obstacle::{self, Kind};
+use crate::finding::{Facts, Fault, Finding, Readiness, Site, words};
+use crate::kubernetes::{Machine, Object, PodSpec, TIMELINE};
+use crate::rules::storage::{self, Claim, Storage};
+use crate::rules::{Check, Conclusion, Rule, rule};
+
+pub const RULE: Rule = rule!("user-namespaces-readiness", Info, check, conclude: conclude);
+
+const STATUS: &str = "readiness";
+
+/// A workload whose verdict stands unless one of its claims is backed by NFS.
+struct Pending {
+    site: Site,
+    fault: Fault,
+    claims: Vec<Claim>,
+}
+
+fn check(object: &Object<'_>, check: &mut Check<'_>) {
+    if check.target < TIMELINE.user_namespaces.enabled {
+        return;
+    }
+    if let Some(obstacle) = Machine::of(object).and_then(|machine| machine.user_namespace_obstacle("")) {
+        let fault = Fault::info(format!("cannot run Pods with user namespaces: {obstacle}")).label("not capable");
+        check.report(
+            object.headline(),
+            fault.help("Upgrade the node, or keep Pods with `hostUsers: false` off it with a node selector."),
+        );
+    }
+    let has_not_opted_in = |pod: &&PodSpec<'_>| {
+        !pod.is_partial && pod.spec.get("hostUsers").is_none_or(|field| field.as_bool() == Some(true))
+    };
+    for &pod in object.pod_specs.iter().filter(has_not_opted_in) {
+        let obstacles = obstacle::obstacles(pod);
+        let blockers: Vec<&str> =
+            obstacles.iter().filter(|found| found.kind < Kind::HostAccess).map(|found| found.what.as_str()).collect();
+        let is_windows = pod
+            .spec
+            .at("nodeSelector")
+            .and_then(|selector| selector.get("kubernetes.io/os"))
+            .is_some_and(|os| os.has_text("windows"));
+        let fault = match obstacles.first() {
+            _ if !blockers.is_empty() => blocked(&words::list(&blockers, 4)),
+            _ if is_windows => blocked("Windows"),
+            Some(_) => review(&words::list(obstacles.iter().map(|found| &found.what), 4)),
+            None => ready(),
+        };
+        let at = obstacles.first().map_or(pod.spec, |first| first.node);
+        let claims: Vec<Claim> = obstacle::claims(object, pod).into_iter().map(|(_, claim)| claim).collect();
+        if claims.is_empty() || !blockers.is_empty() {
+            check.report(at, fault);
+        } else {
+            check.remember(Pending { site: check.site(at), fault, claims });
+        }
+    }
+}
+
+fn conclude(conclusion: &mut Conclusion<'_>) {
+    let storage = Storage::new(conclusion.facts);
+    for pending in conclusion.facts.all::<Pending>() {
+        let fault = match pending.claims.iter().find(|claim| storage.driver(claim).is_some_and(storage::is_nfs)) {
+            Some(claim) => blocked(&format!("the NFS-backed claim `{}`", words::brief(&claim.name))),
+            None => pending
+                .fault
+                .clone()
+                .note("Its persistent volumes need a file system with idmapped mounts, such as ext4, xfs or btrfs."),
+        };
+        conclusion.report(&pending.site, fault);
+    }
+}
+
+fn ready() -> Fault {
+    let help = "Add `hostUsers: false` to the pod spec, so that root in its containers is not root on the node.";
+    Fault::info("ready for user namespaces").label("could set hostUsers: false").help(help).detail(STATUS, "ready")
+}
+
+fn review(reasons: &str) -> Fault {
+    let help = "`hostUsers: false` is accepted here, but privileges then hold only inside the Pod, and the host's files appear \
+                under other owners. Try it outside production first.";
+    Fault::info(format!("needs review before using user namespaces: it has {reasons}"))
+        .label("reaches the host")
+        .help(help)
+        .detail(STATUS, "review")
+}
+
+fn blocked(reasons: &str) -> Fault {
+    let help = "Nothing needs to change for the upgrade. To adopt `hostUsers: false`, remove what blocks it first.";
+    Fault::info(format!("blocked from using user namespaces by {reasons}"))
+        .label("rules out hostUsers: false")
+        .help(help)
+        .detail(STATUS, "blocked")
+}
+
+/// Adds one cluster's, or the files', workloads and nodes to the totals.
+pub fn tally(findings: &[Finding], facts: &Facts, totals: &mut Readiness) {
+    for status in findings.iter().filter_map(|finding| finding.fault.detail_text(STATUS)) {
+        *match status {
+            "ready" => &mut totals.ready,
+            "review" => &mut totals.review,
+            _ => &mut totals.blocked,
+        } += 1;
+    }
+    for machine in facts.all::<Machine>() {
+        totals.nodes += 1;
+        totals.capable_nodes += usize::from(machine.user_namespace_obstacle("").is_none());
+    }
+}

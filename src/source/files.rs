@@ -1,0 +1,138 @@
+//! Files, folders and standard input.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::chart::Charts;
+use super::text::{Input, names_object};
+use super::walk::{self, Found};
+use super::{Excludes, Visitor, kustomization, paths, read};
+use crate::finding::{Coverage, Gap, Harvest, Source};
+use crate::kubernetes::Origin;
+
+pub const STDIN: &str = "<stdin>";
+
+#[derive(Debug, thiserror::Error)]
+pub enum InputError {
+    #[error("{0} does not exist")]
+    Missing(String),
+}
+
+#[derive(Default)]
+pub struct FileInputs {
+    /// Files and folders, and `-` for standard input.
+    pub paths: Vec<PathBuf>,
+    pub excludes: Excludes,
+    /// The folder that stands in for the repository's root when the files are not in Git.
+    pub project: PathBuf,
+}
+
+enum Unit {
+    Stdin,
+    File(Found, Origin),
+    Chart(Found),
+}
+
+impl FileInputs {
+    pub fn check(&self, visit: Visitor<'_>) -> Result<Harvest, InputError> {
+        let mut harvest = Harvest::default();
+        let units = self.units(&mut harvest.coverage)?;
+        let check = |unit: &Unit| match unit {
+            Unit::Stdin => {
+                let source = Source { path: STDIN.to_owned(), repository_path: STDIN.to_owned() };
+                check_text(read::stream(io::stdin().lock()), source, Origin::Manifest, None, visit)
+            }
+            Unit::File(file, origin) => {
+                let text = if file.is_named { read::named(&file.path) } else { read::file(&file.path) };
+                check_text(text, file.source(), *origin, None, visit)
+            }
+            Unit::Chart(folder) => check_chart(folder, visit),
+        };
+        Ok(harvest.merge(match &units[..] {
+            // One small file should not wait for threads to start.
+            [only] => check(only),
+            _ => units.par_iter().map(check).reduce(Harvest::default, Harvest::merge),
+        }))
+    }
+
+    fn units(&self, coverage: &mut Coverage) -> Result<Vec<Unit>, InputError> {
+        let (mut roots, mut files) = (Vec::new(), Vec::new());
+        let is_stdin = |path: &&PathBuf| path.as_os_str() == "-";
+        for path in self.paths.iter().filter(|path| !is_stdin(path)) {
+            if path
+                .symlink_metadata()
+                .is_err_and(|error| matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory))
+            {
+                return Err(InputError::Missing(path.display().to_string()));
+            }
+            let root = Found::named(path, &self.project);
+            if self.excludes.matches(&root.real, Path::new(if path.is_dir() { "" } else { root.file_name() })) {
+                coverage.skip(root.shown(), "excluded");
+                continue;
+            }
+            files.extend(if path.is_dir() { walk::walk(&root, &self.excludes, coverage) } else { vec![root.clone()] });
+            roots.push(root);
+        }
+
+        let charts = Charts::among(&files, &roots);
+        let patches = kustomization::patch_files(&files, &roots);
+        let mut seen = HashSet::new();
+        let mut units = Vec::from_iter(self.paths.iter().find(is_stdin).map(|_| Unit::Stdin));
+        for file in files {
+            match charts.owner(&file) {
+                Some(chart) if seen.insert(chart.real.clone().into_os_string()) => units.push(Unit::Chart(chart)),
+                None if seen.insert(file.real.clone().into_os_string()) => {
+                    let origin = if patches.contains(&file.real) { Origin::Patch } else { Origin::Manifest };
+                    units.push(Unit::File(file, origin));
+                }
+                _ => {}
+            }
+        }
+        Ok(units)
+    }
+}
+
+fn check_chart(folder: &Found, visit: Visitor<'_>) -> Harvest {
+    let values = read::file(&folder.real.join("values.yaml")).ok();
+    let mut harvest = Harvest::default();
+    for file in
+        ["Chart.yaml", "requirements.yaml"].map(|name| folder.join(name)).iter().filter(|file| file.real.exists())
+    {
+        harvest.absorb(check_text(read::file(&file.real), file.source(), Origin::Manifest, values.as_deref(), visit));
+    }
+    if ["templates", "crds", "charts"].iter().any(|name| folder.real.join(name).is_dir()) {
+        let reason = "a Helm chart's templates are not rendered; pipe `helm template` into `k136-lint -`";
+        harvest.coverage.gaps.push(Gap::new(paths::display(&folder.path), reason));
+    }
+    harvest
+}
+
+fn check_text(
+    text: io::Result<String>,
+    source: Source,
+    origin: Origin,
+    chart_values: Option<&str>,
+    visit: Visitor<'_>,
+) -> Harvest {
+    let text = match text {
+        Ok(text) => text,
+        Err(error) => return Harvest::of_gap(walk::unreadable(Path::new(&source.path), &error)),
+    };
+    let mut harvest = Harvest::default();
+    let start = &text[..text.floor_char_boundary(4096)];
+    if !start.contains('\0') {
+        harvest = Input { chart_values, ..Input::new(Arc::new(source), &text, origin) }.check(visit);
+    } else if names_object(&text[..text.floor_char_boundary(1 << 20)].replace('\0', "")) {
+        let reason =
+            "it holds NUL bytes, as UTF-16 without a byte order mark does, so kubectl refuses it; save it as UTF-8";
+        harvest.coverage.gaps.push(Gap::new(source.path, reason));
+    } else {
+        harvest.coverage.skip(source.path, "a binary file");
+    }
+    harvest.coverage.files += 1;
+    harvest
+}

@@ -1,0 +1,47 @@
+//! What kustomizations say about the files around them.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::walk::Found;
+use super::{paths, read};
+use crate::document::{self, Node};
+use crate::kubernetes::is_kustomization_name;
+
+const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
+/// The kustomization file of a folder.
+pub(super) fn file_in(folder: &Path) -> Option<PathBuf> {
+    NAMES.iter().map(|name| folder.join(name)).find(|path| path.is_file())
+}
+
+/// Reads a kustomization. One that does not parse is reported when it is checked as a file.
+pub(super) fn with_root<T>(file: &Path, read: impl FnOnce(Node<'_>) -> T) -> Option<T> {
+    let text = read::file(file).ok()?;
+    let tree = document::split(&text).iter().find_map(|chunk| chunk.parse().ok()?.tree)?;
+    Some(read(tree.root()))
+}
+
+/// The files that are listed as patches, by the kustomizations among `files` or above `roots`.
+pub(super) fn patch_files(files: &[Found], roots: &[Found]) -> HashSet<PathBuf> {
+    let folders_above = roots.iter().flat_map(|root| {
+        root.real
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| !root.real.starts_with(&root.project) || folder.starts_with(&root.project))
+    });
+    let mut kustomizations: BTreeSet<PathBuf> =
+        folders_above.collect::<BTreeSet<_>>().into_iter().filter_map(file_in).collect();
+    kustomizations
+        .extend(files.iter().filter(|file| is_kustomization_name(file.file_name())).map(|file| file.real.clone()));
+    let patches_of = |file: &PathBuf| {
+        with_root(file, |root| {
+            let listed = ["patches[].path", "patches[]", "patchesStrategicMerge[]", "patchesJson6902[].path"]
+                .map(|path| root.select(path));
+            let names =
+                listed.iter().flatten().map(|node| node.text()).filter(|name| !name.is_empty() && !name.contains('\n'));
+            names.map(|name| paths::resolve(&file.with_file_name("").join(name))).collect::<Vec<_>>()
+        })
+    };
+    kustomizations.iter().filter_map(patches_of).flatten().collect()
+}

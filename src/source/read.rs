@@ -1,0 +1,60 @@
+//! Reads a file or standard input whole, within the size limit and without hanging.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use crate::document::{self, MAX_INPUT_BYTES};
+
+/// How long a named pipe may go without a writer.
+const PIPE_WAIT: Duration = Duration::from_secs(1);
+
+pub(super) fn file(path: &Path) -> io::Result<String> {
+    text(File::open(path).and_then(|file| {
+        let size = file.metadata()?.len();
+        bytes(file, size)
+    })?)
+}
+
+/// Reads what the user named, which may be a pipe such as `<(helm template .)`.
+pub(super) fn named(path: &Path) -> io::Result<String> {
+    let kind = fs::metadata(path)?.file_type();
+    if kind.is_file() {
+        return file(path);
+    }
+    #[cfg(unix)]
+    if !std::os::unix::fs::FileTypeExt::is_fifo(&kind) {
+        return Err(io::Error::other("it is neither a regular file nor a pipe"));
+    }
+    let (sender, receiver) = mpsc::channel();
+    let path = path.to_owned();
+    std::thread::spawn(move || sender.send(File::open(path)));
+    stream(receiver.recv_timeout(PIPE_WAIT).map_err(|_| io::Error::other("it is a pipe that nothing writes to"))??)
+}
+
+pub(super) fn stream(reader: impl Read) -> io::Result<String> {
+    text(bytes(reader, 0)?)
+}
+
+fn bytes(reader: impl Read, size: u64) -> io::Result<Vec<u8>> {
+    within_limit(size)?;
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(usize::try_from(size).map_err(io::Error::other)? + 1)?;
+    reader.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn text(bytes: Vec<u8>) -> io::Result<String> {
+    let (text, _) = document::decode(bytes);
+    within_limit(text.len() as u64).map(|()| text)
+}
+
+fn within_limit(size: u64) -> io::Result<()> {
+    if size > MAX_INPUT_BYTES {
+        Err(io::Error::other("it is larger than the limit of 4 GiB; split it"))
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,236 @@
+//! Turns text into objects, and decides whether what is not an object is a gap or a skip.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::{Entry, Visitor};
+use crate::document::{self, Chunk, Lines, Node, ParseError};
+use crate::finding::{Gap, Harvest, Source};
+use crate::kubernetes::{Form, Object, Origin, lifecycle};
+
+/// From this size on, a text's documents and a List's items are worth reading in parallel.
+const LARGE: usize = 64 * 1024;
+
+/// Decoded text, and what is known about it before it is parsed.
+pub(super) struct Input<'a> {
+    pub source: Arc<Source>,
+    pub lines: Lines<'a>,
+    pub origin: Origin,
+    pub chart_values: Option<&'a str>,
+}
+
+/// What one document turned out to be.
+#[derive(Default)]
+struct Outcome {
+    harvest: Harvest,
+    /// Documents that are not Kubernetes: where they start, and why not.
+    skipped: Vec<(usize, String)>,
+    /// Faults that are gaps only in a file that has something to do with Kubernetes.
+    flaws: Vec<ParseError>,
+}
+
+impl Outcome {
+    fn merge(mut self, other: Self) -> Self {
+        self.harvest.absorb(other.harvest);
+        self.skipped.extend(other.skipped);
+        self.flaws.extend(other.flaws);
+        self
+    }
+}
+
+/// The `apiVersion` and `kind` of a List, which its items may leave out.
+#[derive(Clone, Copy)]
+struct ListType<'a> {
+    api_version: Option<&'a str>,
+    kind: Option<&'a str>,
+}
+
+impl<'a> Input<'a> {
+    pub fn new(source: Arc<Source>, text: &'a str, origin: Origin) -> Self {
+        Self { source, lines: Lines::new(text), origin, chart_values: None }
+    }
+
+    pub fn gap(&self, offset: usize, reason: impl Display) -> Gap {
+        Gap::at_line(&self.source.path, self.lines.position(offset).line, reason)
+    }
+
+    pub fn check(&self, visit: Visitor<'_>) -> Harvest {
+        let text = self.lines.text();
+        let chunks = document::split(text);
+        let Outcome { mut harvest, skipped, flaws } = if text.len() < LARGE {
+            chunks.iter().fold(Outcome::default(), |outcome, chunk| self.document(chunk, visit, outcome))
+        } else {
+            let outcomes =
+                chunks.par_iter().fold(Outcome::default, |outcome, chunk| self.document(chunk, visit, outcome));
+            outcomes.reduce(Outcome::default, Outcome::merge)
+        };
+        let coverage = &mut harvest.coverage;
+        let has_objects = coverage.objects > 0 || !coverage.gaps.is_empty();
+        let matters = |flaw: &&ParseError| has_objects || names_object(text.get(flaw.offset..).unwrap_or_default());
+        let gaps: Vec<Gap> = flaws.iter().filter(matters).map(|flaw| self.gap(flaw.offset, flaw)).collect();
+        coverage.gaps.extend(gaps);
+        if coverage.objects == 0 && coverage.gaps.is_empty() {
+            coverage.skip(
+                &self.source.path,
+                skipped.into_iter().next().map_or("no Kubernetes object".to_owned(), |(_, reason)| reason),
+            );
+        } else {
+            for (offset, reason) in skipped {
+                coverage.skip(format!("{}:{}", self.source.path, self.lines.position(offset).line), reason);
+            }
+        }
+        harvest
+    }
+
+    fn document(&self, chunk: &Chunk<'_>, visit: Visitor<'_>, mut outcome: Outcome) -> Outcome {
+        outcome.flaws.extend(chunk.flaw.clone());
+        if let Some(items) = (chunk.range.len() >= LARGE).then(|| self.large_list(chunk, visit)).flatten() {
+            return outcome.merge(items);
+        }
+        match chunk.parse() {
+            Ok(parsed) => {
+                outcome.flaws.extend(parsed.dropped);
+                if let Some(tree) = &parsed.tree {
+                    self.value(tree.root(), None, visit, &mut outcome);
+                }
+            }
+            Err(error) if names_object(chunk.text()) || self.names_form(chunk.text()) => {
+                // An error at the very end belongs to the last line that has any text.
+                let last = chunk.range.start + chunk.text().trim_end().len().saturating_sub(1);
+                outcome.harvest.coverage.gaps.push(self.gap(error.offset.min(last), error));
+            }
+            Err(_) => {
+                outcome.skipped.push((chunk.range.start, "not valid YAML, and no `apiVersion` and `kind`".to_owned()))
+            }
+        }
+        outcome
+    }
+
+    fn large_list(&self, chunk: &Chunk<'_>, visit: Visitor<'_>) -> Option<Outcome> {
+        let list = chunk.as_list()?;
+        let list_type =
+            ListType { api_version: list.envelope.text_at("apiVersion"), kind: Some(list.envelope.text_at("kind")?) };
+        let outcomes = list.items.par_iter().try_fold(Outcome::default, |mut outcome, item| {
+            item.with_root(|root| self.value(root, Some(list_type), visit, &mut outcome)).map(|()| outcome)
+        });
+        outcomes.try_reduce(Outcome::default, |left, right| Some(left.merge(right)))
+    }
+
+    /// Reads a document's root, or an item of the List `within`.
+    fn value(&self, root: Node<'_>, within: Option<ListType<'_>>, visit: Visitor<'_>, outcome: &mut Outcome) {
+        let own = ListType { api_version: root.text_at("apiVersion"), kind: root.text_at("kind") };
+        let offset = root.span().start as usize;
+        let items = if root.is_sequence() {
+            Some(root)
+        } else {
+            root.entry("items").filter(|items| items.is_sequence() || items.is_null())
+        };
+        let holds_objects =
+            |items: &Node<'_>| items.items().any(|item| item.get("apiVersion").and(item.get("metadata")).is_some());
+        if let Some(items) = items.filter(|items| own.api_version.is_some() || holds_objects(items)) {
+            if root.is_sequence() {
+                outcome.harvest.coverage.gaps.push(
+                    self.gap(
+                        offset,
+                        "kubectl refuses a bare list of objects; put them under `items` of a `kind: List`",
+                    ),
+                );
+            } else if own.kind.is_none() {
+                outcome.harvest.coverage.gaps.push(
+                    self.gap(offset, "this list has no `kind`, so kubectl refuses it; it may have been cut short"),
+                );
+            }
+            items.items().filter(|item| !item.is_null()).for_each(|item| self.value(item, Some(own), visit, outcome));
+            return;
+        }
+        let values = self.chart_values.and_then(|values| document::split(values).first()?.parse().ok()?.tree);
+        if let Some(mut object) = self.object(root, own, within) {
+            object.chart_values = values.as_ref().map(|values| values.root());
+            outcome.harvest.coverage.objects += 1;
+            visit(&Entry::new(object, self), &mut outcome.harvest);
+        } else if let Some((node, reason)) = self.refusal(root, own, within) {
+            outcome.harvest.coverage.gaps.push(self.gap(node.span().start as usize, reason));
+        } else {
+            outcome.skipped.push((offset, "no Kubernetes object".to_owned()));
+        }
+    }
+
+    fn object<'t>(&self, root: Node<'t>, own: ListType<'t>, within: Option<ListType<'t>>) -> Option<Object<'t>> {
+        let is_dumped = within.is_some() && root.at("metadata.uid").and(root.at("metadata.resourceVersion")).is_some();
+        let origin = if is_dumped { Origin::Stored } else { self.origin };
+        match (own.api_version, own.kind, within) {
+            (Some(api_version), Some(kind), _) => Some(Object::new(root, api_version, kind, origin)),
+            (None, None, Some(list)) if root.is_mapping() => {
+                let kind = list.kind?.strip_suffix("List").filter(|kind| !kind.is_empty())?;
+                Some(Object::new(root, list.api_version?, kind, origin))
+            }
+            (.., None) => Form::recognise(self.file_name(), root).map(|form| Object::of_form(root, form)),
+            _ => None,
+        }
+    }
+
+    /// Why kubectl would refuse something that was plainly meant to be an object.
+    fn refusal<'t>(
+        &self,
+        root: Node<'t>,
+        own: ListType<'_>,
+        within: Option<ListType<'_>>,
+    ) -> Option<(Node<'t>, String)> {
+        let key =
+            |name: &str| root.entries().map(|(key, _)| key).find(|key| key.text().trim().eq_ignore_ascii_case(name));
+        let is_built_in = |kind| !lifecycle::versions_of(kind).is_empty();
+        let has_body = root.get("metadata").is_some() && self.origin != Origin::Patch;
+        let missing = match (key("apiVersion"), key("kind")) {
+            (Some(version), Some(kind)) => {
+                let misspelt =
+                    [(version, "apiVersion"), (kind, "kind")].into_iter().find(|(key, name)| key.text() != *name);
+                let reason = |(key, name): (Node<'t>, _)| {
+                    (key, format!("`{}` must be written `{name}`, or kubectl refuses the object", key.text()))
+                };
+                return Some(misspelt.map_or(
+                    (root, "`apiVersion` or `kind` has no value, so kubectl refuses the object".to_owned()),
+                    reason,
+                ));
+            }
+            _ if root.is_scalar() && names_object(&root.text().replace(' ', "\n")) => {
+                return Some((
+                    root,
+                    "the whole document is one string; YAML needs a plain space after each colon".to_owned(),
+                ));
+            }
+            (None, _) if has_body && own.kind.is_some_and(is_built_in) => "apiVersion",
+            (_, None)
+                if has_body && own.api_version.is_some_and(|version| version == "v1" || version.contains('/')) =>
+            {
+                "kind"
+            }
+            (version, _) if within.is_some_and(|list| list.api_version.is_some()) => {
+                if version.is_none() {
+                    "apiVersion"
+                } else {
+                    "kind"
+                }
+            }
+            _ => return None,
+        };
+        Some((root, format!("the object has no `{missing}`, so kubectl refuses it")))
+    }
+
+    fn file_name(&self) -> &str {
+        self.source.path.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// Whether a document that does not parse is one of the configuration forms with no `kind`.
+    fn names_form(&self, text: &str) -> bool {
+        Form::is_named(self.file_name()) || document::top_level_keys(text).iter().any(|key| Form::is_marked_by(key))
+    }
+}
+
+/// Whether text that does not parse was meant to be an object. A dump that was cut short has no `kind`.
+pub(super) fn names_object(text: &str) -> bool {
+    let keys = document::top_level_keys(text);
+    let has = |name: &str| keys.iter().any(|key| key == name);
+    has("apiversion") && (has("kind") || has("items") || has("metadata"))
+}

@@ -1,0 +1,138 @@
+//! Finds the files below the paths that the user named.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ignore::WalkBuilder;
+
+use super::{Excludes, paths};
+use crate::finding::{Coverage, Gap, Source};
+use crate::kubernetes::is_kustomization_name;
+
+/// A file or a chart's folder.
+#[derive(Clone, Debug)]
+pub(super) struct Found {
+    /// As the user would type it.
+    pub path: PathBuf,
+    /// Absolute, with links resolved.
+    pub real: PathBuf,
+    /// What the repository path is relative to.
+    pub project: Arc<Path>,
+    pub is_named: bool,
+}
+
+impl Found {
+    pub fn named(path: &Path, fallback_project: &Path) -> Self {
+        let real = paths::resolve(path);
+        let project = paths::repository_root(&real).unwrap_or(fallback_project).into();
+        Self { path: path.to_owned(), real, project, is_named: true }
+    }
+
+    /// Something at a path relative to this one.
+    pub fn join(&self, relative: impl AsRef<Path>) -> Self {
+        let join = |base: &Path| paths::normalise(&base.join(&relative));
+        Self { path: join(&self.path), real: join(&self.real), project: self.project.clone(), is_named: false }
+    }
+
+    pub fn file_name(&self) -> &str {
+        self.real.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    }
+
+    pub fn shown(&self) -> String {
+        paths::display(&self.path)
+    }
+
+    pub fn source(&self) -> Source {
+        Source {
+            path: self.shown(),
+            repository_path: paths::display(self.real.strip_prefix(&self.project).unwrap_or(&self.real)),
+        }
+    }
+}
+
+pub(super) fn is_manifest_name(path: &Path) -> bool {
+    let has_extension =
+        |extension: &std::ffi::OsStr| ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known));
+    path.extension().is_some_and(has_extension)
+        || path.file_name().and_then(|name| name.to_str()).is_some_and(is_kustomization_name)
+}
+
+pub(super) fn walk(root: &Found, excludes: &Excludes, coverage: &mut Coverage) -> Vec<Found> {
+    let in_repository = root.project.join(".git").exists();
+    let found = walk_once(root, excludes, in_repository, coverage);
+    // A folder that is named overrides a .gitignore above it that hides all it holds.
+    if found.is_empty() && in_repository { walk_once(root, excludes, false, coverage) } else { found }
+}
+
+fn walk_once(root: &Found, excludes: &Excludes, in_repository: bool, coverage: &mut Coverage) -> Vec<Found> {
+    let mut walker = WalkBuilder::new(&root.path);
+    // Only what is committed with the files decides what is read, so that every machine agrees.
+    walker
+        .standard_filters(false)
+        .git_ignore(true)
+        .require_git(in_repository)
+        .parents(in_repository)
+        .follow_links(true);
+    let (top, excludes) = (root.clone(), excludes.clone());
+    let is_excluded = move |path: &Path| {
+        !excludes.is_empty()
+            && path.strip_prefix(&top.path).is_ok_and(|below| excludes.matches(&top.real.join(below), below))
+    };
+    let filter = is_excluded.clone();
+    walker.filter_entry(move |entry| entry.file_name() != ".git" && !filter(entry.path()));
+
+    let mut found = Vec::new();
+    let mut links: Vec<PathBuf> = Vec::new();
+    for entry in walker.build() {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => {
+                coverage.gaps.extend(walk_gap(&error, &root.path, &is_excluded));
+                continue;
+            }
+        };
+        if entry.path_is_symlink() && entry.depth() > 0 {
+            links.push(entry.path().to_owned());
+        }
+        let Some(kind) = entry.file_type().filter(|kind| !kind.is_dir() && is_manifest_name(entry.path())) else {
+            continue;
+        };
+        let path = entry.into_path();
+        if !kind.is_file() {
+            coverage.gaps.push(Gap::new(
+                paths::display(&path),
+                "not a regular file; name it on the command line to read a pipe",
+            ));
+            continue;
+        }
+        let is_linked = links.iter().any(|link| path.starts_with(link));
+        let real = if is_linked {
+            paths::resolve(&path)
+        } else {
+            root.real.join(path.strip_prefix(&root.path).unwrap_or(&path))
+        };
+        found.push((is_linked, Found { path, real, project: root.project.clone(), is_named: false }));
+    }
+    // Of two names for one file, the first is kept, so links go last.
+    found.sort_unstable_by(|a, b| (a.0, a.1.path.as_os_str()).cmp(&(b.0, b.1.path.as_os_str())));
+    found.into_iter().map(|(_, found)| found).collect()
+}
+
+/// A loop leads only to files that are read anyway, and a dead link matters only under a manifest's name.
+fn walk_gap(error: &ignore::Error, path: &Path, is_excluded: &dyn Fn(&Path) -> bool) -> Option<Gap> {
+    match error {
+        ignore::Error::WithDepth { err, .. } => walk_gap(err, path, is_excluded),
+        ignore::Error::WithPath { path, err } => walk_gap(err, path, is_excluded),
+        ignore::Error::Io(_) if is_excluded(path) => None,
+        ignore::Error::Io(_) if path.is_symlink() => {
+            is_manifest_name(path).then(|| Gap::new(paths::display(path), "cannot be read: the link leads nowhere"))
+        }
+        ignore::Error::Io(error) => Some(unreadable(path, &error.kind().into())),
+        _ => None,
+    }
+}
+
+pub(super) fn unreadable(path: &Path, error: &io::Error) -> Gap {
+    Gap::new(paths::display(path), format!("cannot be read: {error}"))
+}

@@ -1,0 +1,123 @@
+//! Each rule against its fixtures, its page and its timeline.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use serde_json::Value;
+
+use crate::support::*;
+
+fn rule_ids() -> Vec<String> {
+    columns(&run_in(repository(), "rules -o json").json(), "id")
+}
+
+fn fixture(rule: &str, folder: &str, arguments: &str) -> Value {
+    let folder = repository().join("fixtures").join(rule).join(folder);
+    run_in(&folder, &format!("-o json --min-severity info --select {rule} {arguments}")).json()
+}
+
+/// Every finding, with each help and note only the first time that it appears.
+fn digest(report: &Value) -> String {
+    let mut seen = HashSet::new();
+    let mut text = String::new();
+    let heads = columns(
+        &report["findings"],
+        "location/path location/line location/column severity breaks_in object/name field",
+    );
+    for (head, finding) in heads.iter().zip(findings(report)) {
+        writeln!(text, "{head}\n    {}", finding["message"].as_str().unwrap()).unwrap();
+        for line in
+            [&finding["help"]].into_iter().chain(finding["notes"].as_array().unwrap()).filter(|&line| seen.insert(line))
+        {
+            writeln!(text, "    - {}", line.as_str().unwrap()).unwrap();
+        }
+    }
+    text
+}
+
+#[test]
+fn failing_fixtures_match_their_snapshots() {
+    for rule in rule_ids() {
+        let report = fixture(&rule, "fail", "");
+        assert!(!findings(&report).is_empty(), "{rule}");
+        assert_eq!(gaps(&report), [""; 0], "{rule}");
+        assert!(findings(&report).iter().all(|finding| finding["help"] != ""), "{rule}");
+        insta::assert_snapshot!(rule, digest(&report));
+    }
+}
+
+#[test]
+fn passing_fixtures_are_read_and_clean() {
+    for rule in rule_ids() {
+        let report = fixture(&rule, "pass", "");
+        assert_eq!((digest(&report).as_str(), &report["verdict"]), ("", &"ready".into()), "{rule}");
+    }
+}
+
+#[test]
+fn the_examples_on_each_page_are_true() {
+    for rule in rule_ids() {
+        let page = run_in(repository(), &format!("explain {rule}")).stdout;
+        for heading in ["# ", "## Why", "## Timeline", "## Fix", "## References\n\n- <https://"] {
+            assert_has(&page, heading);
+        }
+        for (heading, fails) in [("## Failing example", true), ("## Passing example", false)] {
+            let block = page.split(heading).nth(1).unwrap().split("```").nth(1).unwrap();
+            let (info, example) = block.split_once('\n').unwrap();
+            // A fence may name the example's file: ```yaml Chart.yaml
+            let project = Project::new(&[(info.split(' ').nth(1).unwrap_or("example.yaml"), example)]);
+            let report = project.report(&format!("--min-severity info --select {rule}"));
+            assert_eq!((!findings(&report).is_empty(), gaps(&report)), (fails, vec![]), "{rule}: {heading}");
+            assert_ne!(report["summary"]["objects"], 0, "{rule}: {heading}");
+        }
+    }
+}
+
+/// The severities of one object's findings, at each of some targets.
+pub fn grades(rule: &str, name: &str, targets: &str) -> String {
+    let grade = |target| {
+        let report = fixture(rule, "fail", &format!("--target {target}"));
+        let mut severities = columns(&report["findings"], "object/name severity");
+        severities.retain(|row| row.split(' ').next() == Some(name));
+        let severities: Vec<_> = severities.iter().map(|row| &row[name.len() + 1..][..1]).collect();
+        if severities.is_empty() { "-".to_owned() } else { severities.concat() }
+    };
+    targets.split(' ').map(grade).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn findings_are_graded_by_the_target() {
+    assert_eq!(grades("git-repo-volume", "pod", "1.32 1.33 1.36"), "w e e");
+    assert_eq!(grades("kube-proxy-ipvs", "kops", "1.34 1.35 1.36 1.39 1.40"), "- w w w e");
+    assert_eq!(grades("service-external-ips", "db", "1.35 1.36 1.39 1.40"), "- w w e");
+    assert_eq!(grades("ip-cidr", "pod", "1.35 1.36 1.38"), "wewwe eeewe eeewe");
+    assert_eq!(grades("ip-cidr", "v6", "1.35 1.36"), "e e");
+    assert_eq!(grades("ip-cidr", "extra", "1.33 1.36"), "e e");
+    assert_eq!(grades("user-namespaces", "rejected", "1.32 1.33 1.36"), "w eeee eeee");
+}
+
+#[test]
+fn an_unset_proxy_mode_is_advice_from_the_release_that_warns() {
+    let config = "apiVersion: kubeproxy.config.k8s.io/v1alpha1\nkind: KubeProxyConfiguration\n";
+    assert_eq!(lint(config, "-t 1.36")["summary"]["infos"], 0);
+    assert_eq!(lint(config, "-t 1.37")["summary"]["infos"], 1);
+}
+
+#[test]
+fn nodes_decide_the_proxy_mode_and_whether_user_namespaces_can_run() {
+    let input = |kernel: &str| {
+        let node = format!(
+            "{{apiVersion: v1, kind: Node, metadata: {{name: a}}, status: {{nodeInfo: {{kernelVersion: {kernel}}}}}}}"
+        );
+        let proxy = "{apiVersion: kubeproxy.config.k8s.io/v1alpha1, kind: KubeProxyConfiguration, mode: ipvs}";
+        let pod = "{apiVersion: v1, kind: Pod, spec: {hostUsers: false, containers: [{image: a}]}}";
+        columns(&lint([&node, proxy, pod].join("\n---\n"), "")["findings"], "rule details/replacement")
+    };
+    assert_eq!(input("4.18.0-553.el8"), ["kube-proxy-ipvs iptables", "user-namespaces null"]);
+    assert_eq!(input("6.8.0-45"), ["kube-proxy-ipvs nftables"]);
+}
+
+#[test]
+fn placeholders_are_counted_as_unresolved() {
+    assert_eq!(fixture("ip-cidr", "pass", "")["summary"]["unresolved"], 7);
+}

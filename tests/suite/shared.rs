@@ -1,0 +1,51 @@
+//! Checks against the public corpus and the server-labelled cases, which are kept outside the repository.
+//! `scripts/test` runs them when `../shared` is there.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::support::*;
+
+pub fn shared(folder: &str) -> PathBuf {
+    repository().join("../shared").join(folder)
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn every_conformance_verdict_agrees() {
+    let output = Command::new("python3").arg(shared("conformance/check")).arg(BINARY).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn look_alikes_in_the_corpus_give_no_finding() {
+    let look_alikes = [
+        "f5-nginx-ingress",
+        "nginx-gateway-fabric",
+        "microk8s-ingress-traefik",
+        "sighup-ingress",
+        "flux-example-gateway",
+        "kube-prometheus",
+    ];
+    let core = "--select git-repo-volume,ip-cidr,ingress-nginx-controller,ingress-nginx-ingress,user-namespaces";
+    let together = places(&run_in(&shared("corpus"), &format!("-o json {core}")).json());
+    for folder in look_alikes.into_iter().chain(["loxilb"]) {
+        assert_eq!(places(&run_in(&shared("corpus"), &format!("-o json {core} {folder}")).json()), [""; 0]);
+        assert_lacks(&together.concat(), folder);
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_corpus_gives_the_hazards_that_it_holds() {
+    let count = |folder: &str, rule: &str| {
+        findings(&run_in(&shared("corpus"), &format!("-o json --select {rule} {folder}")).json()).len()
+    };
+    assert_eq!(count("loxilb", "kube-proxy-ipvs"), 2);
+    assert_eq!(count("loxilb", "service-external-ips"), 1);
+    assert_eq!(count("kube-router", "service-external-ips"), 2);
+    assert_eq!(count("flux-example-nginx", "ingress-nginx-controller"), 1);
+    assert_eq!(count("aks-app-routing", "ingress-nginx-controller"), 10);
+    assert_eq!(count("ingress-nginx/charts", "ingress-nginx-controller"), 1);
+}

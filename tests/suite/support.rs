@@ -1,0 +1,126 @@
+//! Runs the binary in a scratch folder, or in the repository.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use assert_cmd::Command;
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_k136-lint");
+
+/// One error at 1.36, on line 6.
+pub const BAD: &str =
+    "apiVersion: v1\nkind: Endpoints\nmetadata:\n  name: bad\nsubsets:\n- addresses: [{ip: 010.0.0.1}]\n";
+/// One warning at 1.36.
+pub const DEPRECATED: &str =
+    "apiVersion: v1\nkind: Service\nmetadata:\n  name: old\nspec:\n  externalIPs: [192.0.2.1]\n";
+pub const GOOD: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: good\n";
+pub const BROKEN: &str = "apiVersion: v1\nkind: Pod\nmetadata: a: b\n";
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+pub struct Run {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
+        Self {
+            code: output.status.code().expect("ended by a signal"),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON: {}{}", self.stdout, self.stderr))
+    }
+}
+
+/// The binary, cut off from the user's kubeconfig, terminal and CI settings.
+pub fn command(folder: &Path) -> Command {
+    let mut command = Command::new(BINARY);
+    command.current_dir(folder).env("KUBECONFIG", folder.join("no-kubeconfig")).env("COLUMNS", "100");
+    for name in ["NO_COLOR", "GITHUB_STEP_SUMMARY", "KUBERNETES_SERVICE_HOST", "HTTPS_PROXY", "https_proxy"] {
+        command.env_remove(name);
+    }
+    command
+}
+
+/// Runs the binary with arguments that are split as a shell would split them.
+pub fn run_in(folder: &Path, arguments: &str) -> Run {
+    Run::of(command(folder).args(shell_words::split(arguments).unwrap()))
+}
+
+/// The JSON report for text on standard input.
+pub fn lint(text: impl Into<Vec<u8>>, arguments: &str) -> Value {
+    Run::of(command(repository()).args(["-o", "json", "-"]).args(arguments.split_whitespace()).write_stdin(text)).json()
+}
+
+pub struct Project(TempDir);
+
+impl Project {
+    pub fn new(files: &[(&str, &str)]) -> Self {
+        let project = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| project.write(name, text));
+        project
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        run_in(self.0.path(), arguments)
+    }
+
+    pub fn report(&self, arguments: &str) -> Value {
+        self.run(&format!("{arguments} -o json")).json()
+    }
+}
+
+pub fn findings(report: &Value) -> &[Value] {
+    report["findings"].as_array().unwrap()
+}
+
+/// For each element of a list, the values at some JSON pointers, joined by spaces.
+pub fn columns(list: &Value, pointers: &str) -> Vec<String> {
+    let cell = |item: &Value, pointer: &str| match item.pointer(&format!("/{pointer}")).unwrap_or(&Value::Null) {
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    };
+    let row = |item| pointers.split(' ').map(|pointer| cell(item, pointer)).collect::<Vec<_>>().join(" ");
+    list.as_array().unwrap().iter().map(row).collect()
+}
+
+/// "path line" for each finding.
+pub fn places(report: &Value) -> Vec<String> {
+    columns(&report["findings"], "location/path location/line")
+}
+
+/// "source reason" for each gap.
+pub fn gaps(report: &Value) -> Vec<String> {
+    columns(&report["gaps"], "source reason")
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "{part:?} is not in:\n{text}");
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, part: &str) {
+    assert!(!text.contains(part), "{part:?} is in:\n{text}");
+}
