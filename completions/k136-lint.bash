@@ -53,7 +53,7 @@ _k136__lint() {
 
     case "${cmd}" in
         k136__lint)
-            opts="-t -o -v -h -V --target --select --ignore --exclude --config --format --min-severity --show-all --verbose --color --fail-on --allow-incomplete --allow-empty --help --version check rules explain completions help"
+            opts="-t -n -A -o -v -h -V --target --from --select --ignore --exclude --config --cluster --kubeconfig --context --all-contexts --namespace --all-namespaces --no-helm-releases --timeout --format --min-severity --show-all --verbose --color --fail-on --allow-incomplete --allow-empty --help --version check rules explain completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -67,12 +67,16 @@ _k136__lint() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --select)
-                    COMPREPLY=($(compgen -W "git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness api-version feature-availability feature-gate component-flag volume-plugin deprecated-field removed-metric version-skew node-runtime selinux-mount kubelet-proxy-rbac admission-webhook service-account-token" -- "${cur}"))
                     return 0
                     ;;
                 --ignore)
-                    COMPREPLY=($(compgen -W "git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness api-version feature-availability feature-gate component-flag volume-plugin deprecated-field removed-metric version-skew node-runtime selinux-mount kubelet-proxy-rbac admission-webhook service-account-token" -- "${cur}"))
                     return 0
                     ;;
                 --exclude)
@@ -92,6 +96,37 @@ _k136__lint() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --kubeconfig)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --format)
@@ -122,7 +157,7 @@ _k136__lint() {
             return 0
             ;;
         k136__subcmd__lint__subcmd__check)
-            opts="-t -o -v -h --target --select --ignore --exclude --config --format --min-severity --show-all --verbose --color --fail-on --allow-incomplete --allow-empty --help"
+            opts="-t -n -A -o -v -h --target --from --select --ignore --exclude --config --cluster --kubeconfig --context --all-contexts --namespace --all-namespaces --no-helm-releases --timeout --format --min-severity --show-all --verbose --color --fail-on --allow-incomplete --allow-empty --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -136,12 +171,16 @@ _k136__lint() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --select)
-                    COMPREPLY=($(compgen -W "git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness api-version feature-availability feature-gate component-flag volume-plugin deprecated-field removed-metric version-skew node-runtime selinux-mount kubelet-proxy-rbac admission-webhook service-account-token" -- "${cur}"))
                     return 0
                     ;;
                 --ignore)
-                    COMPREPLY=($(compgen -W "git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness api-version feature-availability feature-gate component-flag volume-plugin deprecated-field removed-metric version-skew node-runtime selinux-mount kubelet-proxy-rbac admission-webhook service-account-token" -- "${cur}"))
                     return 0
                     ;;
                 --exclude)
@@ -161,6 +200,37 @@ _k136__lint() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --kubeconfig)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --format)
@@ -205,7 +275,7 @@ _k136__lint() {
             return 0
             ;;
         k136__subcmd__lint__subcmd__explain)
-            opts="-h --help git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness"
+            opts="-h --help git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness api-version feature-availability feature-gate component-flag volume-plugin deprecated-field removed-metric version-skew node-runtime selinux-mount kubelet-proxy-rbac admission-webhook service-account-token"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_k136_lint_global_optspecs
-    string join \n t/target= select= ignore= exclude= config= o/format= min-severity= show-all v/verbose color= fail-on= allow-incomplete allow-empty h/help V/version
+    string join \n t/target= from= select= ignore= exclude= config= cluster kubeconfig= context= all-contexts n/namespace= A/all-namespaces no-helm-releases timeout= o/format= min-severity= show-all v/verbose color= fail-on= allow-incomplete allow-empty h/help V/version
 end
 
 function __fish_k136_lint_needs_command
@@ -25,6 +25,7 @@ function __fish_k136_lint_using_subcommand
 end
 
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -s t -l target -d 'The Kubernetes version to upgrade to [default: 1.36]' -r
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l from -d 'The current version, to tell new faults from old [default: each cluster\'s own]' -r
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -l select -d 'Run only these rules' -r -f -a "git-repo-volume\t''
 kube-proxy-ipvs\t''
 service-external-ips\t''
@@ -32,7 +33,20 @@ ip-cidr\t''
 ingress-nginx-controller\t''
 ingress-nginx-ingress\t''
 user-namespaces\t''
-user-namespaces-readiness\t''"
+user-namespaces-readiness\t''
+api-version\t''
+feature-availability\t''
+feature-gate\t''
+component-flag\t''
+volume-plugin\t''
+deprecated-field\t''
+removed-metric\t''
+version-skew\t''
+node-runtime\t''
+selinux-mount\t''
+kubelet-proxy-rbac\t''
+admission-webhook\t''
+service-account-token\t''"
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -l ignore -d 'Do not run these rules' -r -f -a "git-repo-volume\t''
 kube-proxy-ipvs\t''
 service-external-ips\t''
@@ -40,9 +54,26 @@ ip-cidr\t''
 ingress-nginx-controller\t''
 ingress-nginx-ingress\t''
 user-namespaces\t''
-user-namespaces-readiness\t''"
+user-namespaces-readiness\t''
+api-version\t''
+feature-availability\t''
+feature-gate\t''
+component-flag\t''
+volume-plugin\t''
+deprecated-field\t''
+removed-metric\t''
+version-skew\t''
+node-runtime\t''
+selinux-mount\t''
+kubelet-proxy-rbac\t''
+admission-webhook\t''
+service-account-token\t''"
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -l exclude -d 'Leave out the paths that match a glob' -r
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -l config -d 'The configuration file [default: the nearest k136-lint.toml]' -r -F
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l kubeconfig -d 'Use this kubeconfig alone; implies --cluster' -r -F
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l context -d 'Scan this context; repeat it for a fleet; implies --cluster' -r
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -s n -l namespace -d 'Scan only this namespace, with no need for cluster-wide rights; repeatable' -r
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l timeout -d 'How long one request may take, such as 30, 500ms or 2m' -r
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -s o -l format -d 'The report\'s format' -r -f -a "human\t'Diagnostics with snippets, then a summary'
 short\t'One line for each finding, starting path:line:column'
 table\t'One row for each finding'
@@ -56,6 +87,10 @@ never\t''"
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -l fail-on -d 'The least severity that fails the run [default: error]' -r -f -a "error\t''
 warning\t''
 never\t''"
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l cluster -d 'Scan the cluster of the current context, and files only if some are named'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l all-contexts -d 'Scan every context; implies --cluster'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -s A -l all-namespaces -d 'Scan every namespace, as is the default; implies --cluster'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l no-helm-releases -d 'Do not read Helm\'s release records, which need access to Secrets'
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -l show-all -d 'Show every finding of a rule that has many'
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -s v -l verbose -d 'List the input that was skipped'
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -l allow-incomplete -d 'Pass although some input could not be checked'
@@ -68,6 +103,7 @@ complete -c k136-lint -n "__fish_k136_lint_needs_command" -a "explain" -d 'Show 
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -a "completions" -d 'Print a shell\'s completion script'
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -s t -l target -d 'The Kubernetes version to upgrade to [default: 1.36]' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l from -d 'The current version, to tell new faults from old [default: each cluster\'s own]' -r
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l select -d 'Run only these rules' -r -f -a "git-repo-volume\t''
 kube-proxy-ipvs\t''
 service-external-ips\t''
@@ -75,7 +111,20 @@ ip-cidr\t''
 ingress-nginx-controller\t''
 ingress-nginx-ingress\t''
 user-namespaces\t''
-user-namespaces-readiness\t''"
+user-namespaces-readiness\t''
+api-version\t''
+feature-availability\t''
+feature-gate\t''
+component-flag\t''
+volume-plugin\t''
+deprecated-field\t''
+removed-metric\t''
+version-skew\t''
+node-runtime\t''
+selinux-mount\t''
+kubelet-proxy-rbac\t''
+admission-webhook\t''
+service-account-token\t''"
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l ignore -d 'Do not run these rules' -r -f -a "git-repo-volume\t''
 kube-proxy-ipvs\t''
 service-external-ips\t''
@@ -83,9 +132,26 @@ ip-cidr\t''
 ingress-nginx-controller\t''
 ingress-nginx-ingress\t''
 user-namespaces\t''
-user-namespaces-readiness\t''"
+user-namespaces-readiness\t''
+api-version\t''
+feature-availability\t''
+feature-gate\t''
+component-flag\t''
+volume-plugin\t''
+deprecated-field\t''
+removed-metric\t''
+version-skew\t''
+node-runtime\t''
+selinux-mount\t''
+kubelet-proxy-rbac\t''
+admission-webhook\t''
+service-account-token\t''"
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l exclude -d 'Leave out the paths that match a glob' -r
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l config -d 'The configuration file [default: the nearest k136-lint.toml]' -r -F
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l kubeconfig -d 'Use this kubeconfig alone; implies --cluster' -r -F
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l context -d 'Scan this context; repeat it for a fleet; implies --cluster' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -s n -l namespace -d 'Scan only this namespace, with no need for cluster-wide rights; repeatable' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l timeout -d 'How long one request may take, such as 30, 500ms or 2m' -r
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -s o -l format -d 'The report\'s format' -r -f -a "human\t'Diagnostics with snippets, then a summary'
 short\t'One line for each finding, starting path:line:column'
 table\t'One row for each finding'
@@ -99,6 +165,10 @@ never\t''"
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l fail-on -d 'The least severity that fails the run [default: error]' -r -f -a "error\t''
 warning\t''
 never\t''"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l cluster -d 'Scan the cluster of the current context, and files only if some are named'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l all-contexts -d 'Scan every context; implies --cluster'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -s A -l all-namespaces -d 'Scan every namespace, as is the default; implies --cluster'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l no-helm-releases -d 'Do not read Helm\'s release records, which need access to Secrets'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l show-all -d 'Show every finding of a rule that has many'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -s v -l verbose -d 'List the input that was skipped'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l allow-incomplete -d 'Pass although some input could not be checked'

@@ -1,13 +1,14 @@
 //! The flags and subcommands.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueHint};
 
 use crate::engine::config::FailOn;
 use crate::finding::Severity;
-use crate::kubernetes::Target;
+use crate::kubernetes::{Target, Version};
 use crate::report::Format;
 use crate::report::terminal::Colour;
 use crate::rules::{self, RULES, Rule};
@@ -82,6 +83,9 @@ pub(super) struct ScanArguments {
     /// The Kubernetes version to upgrade to [default: 1.36]
     #[arg(short, long, value_name = "VERSION")]
     pub target: Option<Target>,
+    /// The current version, to tell new faults from old [default: each cluster's own]
+    #[arg(long, value_name = "VERSION")]
+    pub from: Option<Version>,
     /// Run only these rules
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = RuleParser, hide_possible_values = true)]
     pub select: Vec<&'static Rule>,
@@ -94,6 +98,46 @@ pub(super) struct ScanArguments {
     /// The configuration file [default: the nearest k136-lint.toml]
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub config: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub cluster: ClusterArguments,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Live clusters")]
+pub(super) struct ClusterArguments {
+    /// Scan the cluster of the current context, and files only if some are named
+    #[arg(long)]
+    pub cluster: bool,
+    /// Use this kubeconfig alone; implies --cluster
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub kubeconfig: Option<PathBuf>,
+    /// Scan this context; repeat it for a fleet; implies --cluster
+    #[arg(long, value_name = "NAME")]
+    pub context: Vec<String>,
+    /// Scan every context; implies --cluster
+    #[arg(long, conflicts_with = "context")]
+    pub all_contexts: bool,
+    /// Scan only this namespace, with no need for cluster-wide rights; repeatable
+    #[arg(short, long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub namespace: Vec<String>,
+    /// Scan every namespace, as is the default; implies --cluster
+    #[arg(short = 'A', long, conflicts_with = "namespace")]
+    pub all_namespaces: bool,
+    /// Do not read Helm's release records, which need access to Secrets
+    #[arg(long)]
+    pub no_helm_releases: bool,
+    /// How long one request may take, such as 30, 500ms or 2m
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = duration)]
+    pub timeout: Duration,
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let duration = seconds.or_else(|| text.parse::<jiff::SignedDuration>().ok()?.try_into().ok());
+    duration
+        .filter(|duration| (0.001..=86_400.0).contains(&duration.as_secs_f64()))
+        .ok_or_else(|| "write a time such as 30s or 2m".to_owned())
 }
 
 /// What decides the exit code.

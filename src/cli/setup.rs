@@ -1,16 +1,19 @@
 //! Joins the flags with the configuration file. Flags win.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use clap::CommandFactory;
 use globset::GlobSet;
 
-use super::arguments::{GateArguments, ScanArguments};
+use super::arguments::{Cli, GateArguments, ScanArguments};
 use super::{Error, Exit};
-use crate::engine::Engine;
 use crate::engine::config::{Config, FailOn, Pattern};
+use crate::engine::{Engine, Inputs};
 use crate::finding::{Report, Severity};
+use crate::kubernetes::Target;
 use crate::rules::{RULES, Rule, Settings};
-use crate::source::{Excludes, FileInputs, PathGlobs, paths};
+use crate::source::{ClusterInputs, Excludes, FileInputs, PathGlobs, paths};
 
 pub(super) struct Setup<'a> {
     pub arguments: &'a ScanArguments,
@@ -25,9 +28,16 @@ impl<'a> Setup<'a> {
         Ok(Self { arguments, config: Config::load(arguments.config.as_deref(), &working)?, working })
     }
 
+    fn target(&self) -> Target {
+        self.arguments.target.or(self.config.target).unwrap_or_default()
+    }
+
     pub fn engine(&self, min_severity: Severity, with_excerpts: bool) -> Result<Engine, Error> {
         let settings = Settings {
-            target: self.arguments.target.or(self.config.target).unwrap_or_default().version,
+            target: self.target().version,
+            custom_apis: self.config.custom_apis(),
+            from: self.arguments.from.or(self.config.from),
+            selected: self.arguments.select.iter().map(|rule| rule.id).collect(),
             excerpts_from: with_excerpts.then_some(min_severity),
             patched_images: GlobSet::new(self.config.patched_images.iter().map(|Pattern(glob)| glob))?,
         };
@@ -49,7 +59,41 @@ impl<'a> Setup<'a> {
         Ok(rules)
     }
 
-    pub fn files(&self) -> Result<FileInputs, Error> {
+    pub fn inputs(&self, gate: &GateArguments) -> Result<Inputs, Error> {
+        let flags = &self.arguments.cluster;
+        let is_live = flags.cluster
+            || flags.all_contexts
+            || flags.all_namespaces
+            || flags.kubeconfig.is_some()
+            || !flags.context.is_empty();
+        if !is_live && !flags.namespace.is_empty() {
+            return Err(Error::Usage("--namespace limits a live scan, so it needs --cluster".to_owned()));
+        }
+        let is_stdin_required =
+            (is_live || self.arguments.paths.len() > 1) && !(gate.allow_empty || self.config.allow_empty);
+        let clusters = is_live.then(|| ClusterInputs {
+            kubeconfig: flags.kubeconfig.clone(),
+            contexts: flags.context.clone(),
+            all_contexts: flags.all_contexts,
+            namespaces: BTreeSet::from_iter(flags.namespace.clone()).into_iter().collect(),
+            timeout: flags.timeout,
+            helm_releases: !flags.no_helm_releases,
+            target: self.target().version,
+            custom_apis: self.config.custom_apis(),
+            log: super::log,
+        });
+        Ok(Inputs {
+            files: (!is_live || !self.arguments.paths.is_empty()).then(|| self.files(is_stdin_required)).transpose()?,
+            clusters,
+        })
+    }
+
+    fn files(&self, is_stdin_required: bool) -> Result<FileInputs, Error> {
+        let misplaced =
+            self.arguments.paths.iter().find(|path| !path.exists() && Cli::command().find_subcommand(path).is_some());
+        if let Some(name) = misplaced {
+            return Err(Error::Usage(format!("the subcommand `{}` must come before the options", name.display())));
+        }
         let configured: Vec<String> = self.config.exclude.iter().map(|Pattern(glob)| glob.glob().to_owned()).collect();
         let excludes = Excludes {
             configured: PathGlobs::new(&self.config.folder, &configured)?,
@@ -57,7 +101,7 @@ impl<'a> Setup<'a> {
         };
         let paths =
             if self.arguments.paths.is_empty() { vec![PathBuf::from(".")] } else { self.arguments.paths.clone() };
-        Ok(FileInputs { paths, excludes, project: paths::resolve(&self.config.folder) })
+        Ok(FileInputs { paths, excludes, project: paths::resolve(&self.config.folder), is_stdin_required })
     }
 
     pub fn exit(&self, gate: &GateArguments, report: &Report) -> Exit {

@@ -17,6 +17,7 @@ pub(super) struct Builder<'a> {
     open: Vec<Open>,
     shared: Vec<Span>,
     aliased_nodes: usize,
+    second_object: Option<usize>,
     /// Where the latest node ended. Omitted values sit here, and block collections end here.
     last_end: u32,
 }
@@ -48,6 +49,7 @@ impl<'a> Builder<'a> {
             open: Vec::with_capacity(16),
             shared: Vec::new(),
             aliased_nodes: 0,
+            second_object: None,
             last_end: Span::new(range.start, range.start).end,
         }
     }
@@ -162,12 +164,13 @@ impl<'a> Builder<'a> {
     pub fn finish(mut self) -> Option<Tree<'a>> {
         self.shared.sort_unstable();
         self.shared.dedup();
-        let Self { source, slots, decoded, shared, .. } = self;
+        let Self { source, slots, decoded, shared, second_object, .. } = self;
         let tree = (!slots.is_empty()).then(|| Tree {
             source,
             slots,
             decoded,
             shared,
+            second_object,
             host: None,
             parents: OnceCell::new(),
         })?;
@@ -249,6 +252,12 @@ impl<'a> Builder<'a> {
 
     /// Assigns entries in order, as kubectl does: the last wins, even when it comes from a merge.
     fn settle_mapping(&mut self, mapping: usize) -> Result<(), ParseError> {
+        if mapping == 0 {
+            let second = |name| self.starts(1..self.slots.len(), 2).filter(|&key| self.text(key) == name).nth(1);
+            self.second_object = second("apiVersion")
+                .zip(second("kind"))
+                .map(|(one, other)| self.slots[one.min(other)].span.start as usize);
+        }
         let mut assignments = Vec::new();
         for key in self.starts(mapping + 1..self.slots.len(), 2) {
             if !self.slots[key].typed {

@@ -35,6 +35,10 @@ impl<'a> Chunk<'a> {
         self.source.get(self.range.clone()).unwrap_or_default()
     }
 
+    pub fn is_json(&self) -> bool {
+        self.json.is_some()
+    }
+
     pub fn parse(&self) -> Result<Parsed<'a>, ParseError> {
         match self.json.as_ref().and_then(|_| json::parse(self.source, self.range.clone(), None)) {
             Some(tree) => Ok(Parsed { tree: Some(tree), dropped: None }),

@@ -37,6 +37,11 @@ impl<'a> Node<'a> {
         self.host().filter(|_| self.is_scalar() && !slot.decoded).map(|_| start..start + self.text().len())
     }
 
+    /// Whether this scalar is written with no quotes, so that its text also decides its type.
+    pub fn is_plain(self) -> bool {
+        self.slot().style == Style::Plain
+    }
+
     pub(super) fn outer_span(self, span: Span) -> Span {
         self.host().map_or(span, |host| host.span_of(span.range()))
     }

@@ -25,6 +25,7 @@ pub use decode::decode;
 pub use error::ParseError;
 pub use lines::{Lines, Position};
 pub use node::Node;
+pub use path::Step;
 pub use sniff::top_level_keys;
 pub use tree::{Span, Tree};
 

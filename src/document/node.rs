@@ -180,6 +180,11 @@ impl<'a> Node<'a> {
         self.tree.host
     }
 
+    /// This node, or the string in the outermost document that it is embedded in.
+    pub fn outermost(self) -> Self {
+        self.host().map_or(self, Self::outermost)
+    }
+
     /// Where the node is written in the outermost text, quotes included.
     pub fn span(self) -> Span {
         self.outer_span(self.slot().span)

@@ -4,7 +4,8 @@ use super::chunk::is_blank;
 
 /// The keys, in lower case. The guess leans towards finding too many.
 pub fn top_level_keys(text: &str) -> Vec<String> {
-    let first = text.lines().find(|line| !is_blank(line)).unwrap_or_default();
+    let is_decoration = |line: &str| ["```", "//", "/*", "*"].iter().any(|start| line.trim_start().starts_with(start));
+    let first = text.lines().find(|line| !is_blank(line) && !is_decoration(line)).unwrap_or_default();
     let is_flow = first.trim_start().starts_with('{')
         && !first.trim_start().starts_with("{{")
         && !first.trim_start().starts_with("{%");

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
+use super::error::{ParseError, Problem};
 use super::node::Node;
 
 /// A range of bytes in decoded text.
@@ -103,6 +104,8 @@ pub struct Tree<'a> {
     pub(super) decoded: Vec<String>,
     /// The anchored text that aliases refer to.
     pub(super) shared: Vec<Span>,
+    /// Where a second `apiVersion` and `kind` at the top level replaced the first.
+    pub(super) second_object: Option<usize>,
     /// The string that holds this document, if it is embedded in another.
     pub(super) host: Option<Node<'a>>,
     /// Each slot's parent and its place among that parent's children. Only findings need it.
@@ -112,6 +115,11 @@ pub struct Tree<'a> {
 impl Tree<'_> {
     pub fn root(&self) -> Node<'_> {
         Node { tree: self, index: 0 }
+    }
+
+    /// Duplicate keys are no error, but two whole headers mean that a separator was forgotten.
+    pub fn overwritten_object(&self) -> Option<ParseError> {
+        self.second_object.map(|offset| Problem::MissingSeparator.at(offset))
     }
 
     pub(super) fn parent_of(&self, index: usize) -> Option<(usize, usize)> {

@@ -7,7 +7,8 @@ use serde::{Deserialize, Deserializer};
 
 use crate::document::{self, Lines};
 use crate::finding::{Severity, words};
-use crate::kubernetes::Target;
+use crate::kubernetes::lifecycle::{Api, Class};
+use crate::kubernetes::{Target, Version};
 use crate::rules::{self, Rule};
 
 const FILE_NAME: &str = "k136-lint.toml";
@@ -26,6 +27,7 @@ pub enum FailOn {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Config {
     pub target: Option<Target>,
+    pub from: Option<Version>,
     pub exclude: Vec<Pattern>,
     pub select: Vec<&'static Rule>,
     pub ignore: Vec<&'static Rule>,
@@ -34,9 +36,24 @@ pub struct Config {
     pub allow_incomplete: bool,
     pub allow_empty: bool,
     pub patched_images: Vec<Pattern>,
+    api: Vec<CustomApi>,
     /// The folder that the file's paths are relative to. Without a file, the working folder.
     #[serde(skip)]
     pub folder: PathBuf,
+}
+
+/// The lifecycle of one version of the user's own kind, in Kubernetes minors.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct CustomApi {
+    api_version: String,
+    kind: String,
+    introduced: Option<Version>,
+    deprecated: Option<Version>,
+    removed: Option<Version>,
+    replacement: Option<String>,
+    #[serde(default)]
+    note: String,
 }
 
 /// A glob that is known to compile.
@@ -95,6 +112,25 @@ impl Config {
             reason: explain(error.message()),
         })?;
         Ok(Self { folder: working.join(&path).parent().unwrap_or(working).to_owned(), ..config })
+    }
+
+    pub fn custom_apis(&self) -> Vec<Api> {
+        // The built-in rows are static, and these few are needed until the process ends.
+        let keep = |text: &String| &*text.clone().leak();
+        let api = |custom: &CustomApi| Api {
+            api_version: keep(&custom.api_version),
+            kind: keep(&custom.kind),
+            class: Class::Api,
+            resource: "",
+            introduced: custom.introduced,
+            deprecated: custom.deprecated,
+            removed: custom.removed,
+            replacement: custom.replacement.as_ref().map(|replacement| (keep(replacement), keep(&custom.kind))),
+            is_default: true,
+            is_planned: false,
+            note: keep(&custom.note),
+        };
+        self.api.iter().map(api).collect()
     }
 }
 

@@ -15,15 +15,8 @@ pub(super) fn assign(findings: &mut [Finding]) {
         let text = |part: &Option<String>| part.clone().unwrap_or_default();
         let group = lifecycle::group_of(object.api_version.as_deref().unwrap_or_default());
         let (kind, namespace, name) = (text(&object.kind), text(&object.namespace), text(&object.name));
-        let identity = hash(&[
-            finding.rule.0,
-            &subject.source.repository_path,
-            group,
-            &kind,
-            &namespace,
-            &name,
-            &finding.site.field,
-        ]);
+        let place = subject.source.context.as_ref().unwrap_or(&subject.source.repository_path);
+        let identity = hash(&[finding.rule.0, place, group, &kind, &namespace, &name, &finding.site.field]);
         let occurrence = occurrences.entry(identity).or_default();
         finding.fingerprint =
             if *occurrence == 0 { identity } else { hash(&[&identity.to_string(), &occurrence.to_string()]) };

@@ -3,13 +3,17 @@
 use std::panic::{self, AssertUnwindSafe};
 
 use super::Engine;
+use super::owners::Workload;
 use crate::finding::{Harvest, RuleId};
 use crate::kubernetes::{Object, embedded};
 use crate::rules::{self, Check};
 use crate::source::Entry;
 
 impl Engine {
-    pub(super) fn visit(&self, entry: &Entry<'_>, harvest: &mut Harvest) {
+    pub fn visit(&self, entry: &Entry<'_>, harvest: &mut Harvest) {
+        if entry.object.is_stored() && !entry.object.pod_specs.is_empty() && entry.object.kind != "Pod" {
+            harvest.facts.add(Workload(entry.subject()));
+        }
         self.check(&entry.object, entry, harvest);
         for host in embedded::hosts(&entry.object) {
             for document in host.documents() {

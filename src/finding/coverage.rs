@@ -8,15 +8,16 @@ pub struct Gap {
     pub source: String,
     pub line: Option<u32>,
     pub reason: String,
+    pub context: Option<String>,
 }
 
 impl Gap {
     pub fn new(source: impl Into<String>, reason: impl Into<String>) -> Self {
-        Self { source: source.into(), line: None, reason: reason.into() }
+        Self { source: source.into(), line: None, reason: reason.into(), context: None }
     }
 
     pub fn at_line(source: impl Into<String>, line: u32, reason: impl std::fmt::Display) -> Self {
-        Self { source: source.into(), line: Some(line), reason: format!("line {line}: {reason}") }
+        Self { line: Some(line), ..Self::new(source, format!("line {line}: {reason}")) }
     }
 }
 
@@ -31,6 +32,9 @@ pub struct Skip {
 pub struct Coverage {
     pub files: usize,
     pub objects: usize,
+    pub helm_releases: usize,
+    /// Stored objects that do not show which API version they were written with.
+    pub without_evidence: usize,
     /// Values that a rule needed, and that were still placeholders.
     pub unresolved: usize,
     pub gaps: Vec<Gap>,
@@ -44,9 +48,20 @@ impl Coverage {
         self.skips.push(Skip { source: source.into(), reason: reason.into() });
     }
 
+    /// Puts the lists in order, with nothing twice.
+    pub fn tidy(&mut self) {
+        self.gaps.sort();
+        self.gaps.dedup();
+        self.skips.sort();
+        self.notes.sort();
+        self.notes.dedup();
+    }
+
     pub fn absorb(&mut self, other: Self) {
         self.files += other.files;
         self.objects += other.objects;
+        self.helm_releases += other.helm_releases;
+        self.without_evidence += other.without_evidence;
         self.unresolved += other.unresolved;
         self.gaps.extend(other.gaps);
         self.skips.extend(other.skips);

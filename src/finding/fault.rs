@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Site;
+use super::{Fix, Site};
 use crate::kubernetes::Version;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -32,6 +32,11 @@ pub enum Severity {
 impl Severity {
     pub fn error_if(breaks: bool) -> Self {
         if breaks { Self::Error } else { Self::Warning }
+    }
+
+    /// An error once a change has shipped and the target has it. A plan is never more than a warning.
+    pub fn from_change(change: Version, target: Version) -> Self {
+        Self::error_if(change <= target && change.has_shipped())
     }
 
     pub fn name(self) -> &'static str {
@@ -61,9 +66,14 @@ pub struct Fault {
     /// What to write.
     pub help: Text,
     pub breaks_in: Option<Version>,
+    /// For what still works at the target: since when it has been on notice.
+    pub deprecated_in: Option<Version>,
     pub notes: Vec<Text>,
     /// What a program may want without parsing the message.
     pub details: Vec<(&'static str, serde_json::Value)>,
+    /// It blocks even in an object that a provider maintains, since the provider will not mend it.
+    pub binds_provider: bool,
+    pub fix: Option<Box<Fix>>,
 }
 
 impl Fault {
@@ -74,8 +84,11 @@ impl Fault {
             label: "".into(),
             help: "".into(),
             breaks_in: None,
+            deprecated_in: None,
             notes: Vec::new(),
             details: Vec::new(),
+            binds_provider: false,
+            fix: None,
         }
     }
 
@@ -103,6 +116,23 @@ impl Fault {
         Self { breaks_in: version.into(), ..self }
     }
 
+    pub fn deprecated_in(self, version: impl Into<Option<Version>>) -> Self {
+        Self { deprecated_in: version.into(), ..self }
+    }
+
+    /// Whether going from one version to another brings this fault, where that can be told.
+    pub fn is_new(&self, from: Version, target: Version) -> Option<bool> {
+        let since = self
+            .breaks_in
+            .filter(|&version| version <= target)
+            .or(self.deprecated_in.filter(|&version| version <= target));
+        since.map(|since| since > from).or((self.severity == Severity::Error).then_some(false))
+    }
+
+    pub fn fix(self, fix: Option<Fix>) -> Self {
+        Self { fix: fix.map(Box::new), ..self }
+    }
+
     pub fn note(self, note: impl Into<Text>) -> Self {
         self.note_if(Some(note))
     }
@@ -127,17 +157,40 @@ pub struct Finding {
     pub rule: RuleId,
     pub fault: Fault,
     pub site: Site,
+    /// How many running Pods of the object have the fault.
+    pub pods: Option<usize>,
+    /// Whether this upgrade brings it, where the current version is known.
+    pub is_new: Option<bool>,
     /// Set by the engine, once the findings are in order.
     pub fingerprint: u64,
 }
 
 impl Finding {
     pub fn new(rule: RuleId, site: Site, fault: Fault) -> Self {
-        Self { rule, fault, site, fingerprint: 0 }
+        Self { rule, fault, site, pods: None, is_new: None, fingerprint: 0 }
     }
 
     pub fn severity(&self) -> Severity {
         self.fault.severity
+    }
+
+    /// The rule's notes, after what is known about where the fault lives and how old it is.
+    pub fn remarks(&self) -> Vec<String> {
+        let subject = &self.site.subject;
+        let keeper = match (&subject.source.release, &subject.manager) {
+            (Some(release), _) => Some(format!("It is in {release}.")),
+            (None, manager) => manager.as_ref().map(|manager| format!("Managed by {manager}.")),
+        };
+        let pods = self.pods.map(|pods| format!("Affects {}.", super::words::count(pods, "Pod")));
+        let age = self.is_new.map(|is_new| {
+            if is_new { "New in this upgrade." } else { "Already there before this upgrade." }.to_owned()
+        });
+        let lead = [keeper, pods, age].into_iter().flatten().collect::<Vec<_>>().join(" ");
+        (!lead.is_empty())
+            .then_some(lead)
+            .into_iter()
+            .chain(self.fault.notes.iter().map(|note| note.to_string()))
+            .collect()
     }
 
     /// The object and what breaks in it.

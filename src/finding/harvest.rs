@@ -13,6 +13,10 @@ impl Facts {
         self.0.push(Box::new(fact));
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn all<T: Any>(&self) -> Vec<&T> {
         self.0.iter().filter_map(|fact| fact.downcast_ref()).collect()
     }

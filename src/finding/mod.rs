@@ -2,6 +2,7 @@
 
 mod coverage;
 mod fault;
+mod fix;
 mod harvest;
 mod report;
 mod site;
@@ -9,6 +10,7 @@ pub mod words;
 
 pub use coverage::{Coverage, Gap, Skip};
 pub use fault::{Fault, Finding, RuleId, Severity};
+pub use fix::{Action, Change, Fix, Operation, PathStep, Safety};
 pub use harvest::{Facts, Harvest};
-pub use report::{Counts, Readiness, Report, RuleSummary, Verdict};
-pub use site::{Excerpt, Location, ObjectRef, Region, Site, Source, Subject};
+pub use report::{Cluster, Counts, Readiness, Report, RuleSummary, Verdict};
+pub use site::{Excerpt, HelmRecord, Location, ObjectRef, Owner, Region, Site, Source, Stored, Subject};

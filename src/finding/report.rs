@@ -15,6 +15,24 @@ pub enum Verdict {
     Blocked,
 }
 
+impl Verdict {
+    pub fn of(counts: Counts, gaps: usize, objects: usize) -> Self {
+        match counts.errors {
+            0 if gaps > 0 || objects == 0 => Self::Incomplete,
+            0 => Self::Ready,
+            _ => Self::Blocked,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ready => "Ready",
+            Self::Incomplete => "Incomplete",
+            Self::Blocked => "Blocked",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Counts {
     pub errors: usize,
@@ -48,6 +66,7 @@ pub struct RuleSummary {
     pub id: RuleId,
     pub title: &'static str,
     pub link: &'static str,
+    pub page: &'static str,
     pub counts: Counts,
 }
 
@@ -61,8 +80,33 @@ pub struct Readiness {
     pub capable_nodes: usize,
 }
 
+/// A cluster that was scanned, or that could not be.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Cluster {
+    pub context: String,
+    pub server: Option<String>,
+    /// As the server gives it, with any provider's suffix.
+    pub version: Option<String>,
+    pub objects: usize,
+    #[serde(flatten)]
+    pub counts: Counts,
+    pub gaps: usize,
+}
+
+impl Cluster {
+    pub fn minor(&self) -> Option<Version> {
+        self.version.as_ref()?.parse().ok()
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        Verdict::of(self.counts, self.gaps, self.objects)
+    }
+}
+
 pub struct Report {
     pub target: Version,
+    pub from: Option<Version>,
+    pub clusters: Vec<Cluster>,
     /// The findings to list, in order. The counts include the hidden ones too.
     pub findings: Vec<Finding>,
     pub counts: Counts,
@@ -73,13 +117,7 @@ pub struct Report {
 
 impl Report {
     pub fn verdict(&self) -> Verdict {
-        if self.counts.errors > 0 {
-            Verdict::Blocked
-        } else if !self.coverage.gaps.is_empty() || self.coverage.objects == 0 {
-            Verdict::Incomplete
-        } else {
-            Verdict::Ready
-        }
+        Verdict::of(self.counts, self.coverage.gaps.len(), self.coverage.objects)
     }
 
     pub fn hidden(&self) -> usize {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::words;
 use crate::document::Position;
-use crate::kubernetes::Form;
+use crate::kubernetes::{Form, Manager, Version};
 
 /// An input that objects come from.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -16,6 +16,43 @@ pub struct Source {
     pub path: String,
     /// From the root of the repository, so that it does not depend on the working folder.
     pub repository_path: String,
+    /// The kubeconfig context of a live cluster.
+    pub context: Option<String>,
+    pub server_version: Option<Version>,
+    pub release: Option<HelmRecord>,
+}
+
+/// The revision of a Helm release whose record was read.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct HelmRecord {
+    pub namespace: String,
+    pub name: String,
+    pub revision: u64,
+    pub is_newest: bool,
+    pub is_hook: bool,
+}
+
+impl fmt::Display for HelmRecord {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let part = if self.is_hook { "a hook" } else { "the manifest" };
+        write!(formatter, "{part} of Helm release {}/{}, revision {}", self.namespace, self.name, self.revision)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Owner {
+    pub uid: String,
+    pub object: ObjectRef,
+}
+
+/// What only an object in a cluster has.
+#[derive(Clone, Debug)]
+pub struct Stored {
+    pub uid: String,
+    pub owner: Option<Owner>,
+    pub is_dormant: bool,
+    /// Kubernetes or the cluster's provider maintains it.
+    pub is_provided: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -27,19 +64,30 @@ pub struct ObjectRef {
 }
 
 /// The object that a finding is about.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Subject {
     pub object: ObjectRef,
     pub form: Option<Form>,
     pub source: Arc<Source>,
     pub is_partial: bool,
-    pub is_stored: bool,
+    pub stored: Option<Box<Stored>>,
+    pub manager: Option<Manager>,
+}
+
+impl Subject {
+    pub fn is_stored(&self) -> bool {
+        self.stored.is_some()
+    }
+
+    pub fn is_dormant(&self) -> bool {
+        self.stored.as_ref().is_some_and(|stored| stored.is_dormant)
+    }
 }
 
 impl fmt::Display for Subject {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ObjectRef { kind, namespace, name, .. } = &self.object;
-        formatter.write_str(&words::brief(kind.as_deref().or(self.form.map(Form::title)).unwrap_or("object")))?;
+        formatter.write_str(&words::brief(kind.as_deref().or(self.form.map(Form::title)).unwrap_or("cluster")))?;
         match (namespace, name) {
             (Some(namespace), Some(name)) => write!(formatter, " {}/{}", words::brief(namespace), words::brief(name)),
             (None, Some(name)) => write!(formatter, " {}", words::brief(name)),
@@ -88,6 +136,13 @@ pub struct Site {
 impl Site {
     /// The shortest thing that tells a person where to look.
     pub fn place(&self) -> String {
-        self.location.as_ref().map_or_else(|| self.subject.source.path.clone(), Location::to_string)
+        let context = || {
+            self.subject
+                .source
+                .context
+                .as_ref()
+                .map_or("command line".to_owned(), |context| format!("context {context}"))
+        };
+        self.location.as_ref().map_or_else(context, Location::to_string)
     }
 }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
+use crate::kubernetes::Version;
+
 /// "1 file", "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -38,4 +40,18 @@ pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str
         candidates.into_iter().map(|candidate| (closeness(candidate), candidate)).max_by(|a, b| a.0.total_cmp(&b.0));
     best.filter(|&(score, _)| score > 0.75)
         .map_or_else(String::new, |(_, candidate)| format!("; did you mean `{candidate}`?"))
+}
+
+/// A note from a table as a sentence, unless it is empty.
+pub fn sentence(note: &str) -> Option<String> {
+    let first = note.split(' ').next().filter(|word| !word.is_empty())?;
+    // A name such as `kubeadm` or `containerd` keeps its case.
+    let is_name =
+        first.starts_with("kube") || !first.bytes().all(|byte| byte.is_ascii_lowercase() || b",:;".contains(&byte));
+    Some(if is_name { format!("{note}.") } else { format!("{}{}.", note[..1].to_uppercase(), &note[1..]) })
+}
+
+/// "will be", or "is planned to be" for a release that is not out.
+pub fn will_be(version: Version) -> &'static str {
+    if version.has_shipped() { "will be" } else { "is planned to be" }
 }

@@ -3,20 +3,95 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::table;
+use super::{Version, table};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// Served by the API server.
+    Api,
+    /// The body of a request, never a stored object.
+    Subresource,
+    /// A file that a component reads.
+    Config,
+}
 
 /// One kind in one API version.
 #[derive(Clone, Debug)]
 pub struct Api {
     pub api_version: &'static str,
     pub kind: &'static str,
+    pub class: Class,
+    /// The plural that URLs and RBAC use.
+    pub resource: &'static str,
+    pub introduced: Option<Version>,
+    pub deprecated: Option<Version>,
+    /// The first minor that does not serve it.
+    pub removed: Option<Version>,
+    /// The best successor, and its kind.
+    pub replacement: Option<(&'static str, &'static str)>,
+    /// Served without `--runtime-config`.
+    pub is_default: bool,
+    /// The removal is a date from the generated lifecycle, which upstream sometimes moves.
+    pub is_planned: bool,
+    pub note: &'static str,
 }
 
-static BY_KIND: LazyLock<HashMap<&str, Vec<Api>>> = LazyLock::new(|| {
-    let mut by_kind: HashMap<_, Vec<_>> = HashMap::new();
-    for [api_version, kind] in table::rows(include_str!("../../rules/data/api-lifecycle.tsv")) {
-        by_kind.entry(kind).or_default().push(Api { api_version, kind });
+impl Api {
+    pub fn group(&self) -> &'static str {
+        group_of(self.api_version)
     }
+
+    pub fn exists_in(&self, version: Version) -> bool {
+        self.introduced.is_none_or(|introduced| introduced <= version)
+            && self.removed.is_none_or(|removed| version < removed)
+    }
+
+    pub fn is_served_by_default_in(&self, version: Version) -> bool {
+        self.class != Class::Config && self.is_default && self.exists_in(version)
+    }
+}
+
+pub static ALL: LazyLock<Vec<Api>> = LazyLock::new(|| {
+    let row = |cells: [&'static str; 13]| {
+        let [
+            api_version,
+            kind,
+            class,
+            resource,
+            introduced,
+            deprecated,
+            removed,
+            successor,
+            successor_kind,
+            _,
+            default_on,
+            basis,
+            note,
+        ] = cells;
+        Api {
+            api_version,
+            kind,
+            class: match class {
+                "api" => Class::Api,
+                "subresource" => Class::Subresource,
+                _ => Class::Config,
+            },
+            resource,
+            introduced: table::version(introduced),
+            deprecated: table::version(deprecated),
+            removed: table::version(removed),
+            replacement: (!successor.is_empty()).then_some((successor, successor_kind)),
+            is_default: default_on != "false",
+            is_planned: basis == "planned",
+            note,
+        }
+    };
+    table::rows(include_str!("../../rules/data/api-lifecycle.tsv")).map(row).collect()
+});
+
+static BY_KIND: LazyLock<HashMap<&str, Vec<&Api>>> = LazyLock::new(|| {
+    let mut by_kind: HashMap<_, Vec<_>> = HashMap::new();
+    ALL.iter().for_each(|api| by_kind.entry(api.kind).or_default().push(api));
     by_kind
 });
 
@@ -26,10 +101,19 @@ pub fn group_of(api_version: &str) -> &str {
 }
 
 /// Every version of a kind, in every built-in group that has it.
-pub fn versions_of(kind: &str) -> &'static [Api] {
+pub fn versions_of(kind: &str) -> &'static [&'static Api] {
     BY_KIND.get(kind).map_or(&[], Vec::as_slice)
 }
 
+pub fn find(api_version: &str, kind: &str) -> Option<&'static Api> {
+    versions_of(kind).iter().copied().find(|api| api.api_version == api_version)
+}
+
+/// Looks among the user's own lifecycles first.
+pub fn find_among<'a>(custom: &'a [Api], api_version: &str, kind: &str) -> Option<&'a Api> {
+    custom.iter().find(|api| api.api_version == api_version && api.kind == kind).or_else(|| find(api_version, kind))
+}
+
 pub fn is_built_in(group: &str, kind: &str) -> bool {
-    versions_of(kind).iter().any(|api| group_of(api.api_version) == group)
+    versions_of(kind).iter().any(|api| api.group() == group)
 }

@@ -47,6 +47,21 @@ impl Machine {
         Release::parse(self.runtime.strip_prefix(name)?.strip_prefix("://")?)
     }
 
+    /// Whether the kubelet is too old or too new for an API server of this minor.
+    pub fn is_outside_skew(&self, server: Version) -> bool {
+        self.kubelet_version().is_some_and(|kubelet| !kubelet.may_run_under(server))
+    }
+
+    /// The distribution, if it is one that boots with cgroup v1 and the kubelet has not shown otherwise.
+    pub fn cgroup_v1_hint(&self) -> Option<&'static str> {
+        let is_image = |image: &&String| {
+            self.os_image.strip_prefix(*image).is_some_and(|rest| !rest.starts_with(|next: char| next.is_ascii_digit()))
+        };
+        let would_have_failed =
+            self.kubelet_version().is_some_and(|kubelet| kubelet >= TIMELINE.nodes.cgroup_v1_refused);
+        TIMELINE.nodes.cgroup_v1_images.iter().find(is_image).map(String::as_str).filter(|_| !would_have_failed)
+    }
+
     /// Whether kube-proxy can use nftables here. Unknown for Windows or an unreadable kernel version.
     pub fn supports_nftables(&self) -> Option<bool> {
         Release::parse(&self.kernel)

@@ -13,6 +13,8 @@ pub enum Origin {
     Patch,
     /// What a cluster holds: read live, or from the List that `kubectl get` printed.
     Stored,
+    /// The manifest that Helm recorded for a release, which its next upgrade starts from.
+    Release,
 }
 
 pub struct Object<'a> {

@@ -10,6 +10,8 @@ pub struct PodSpec<'a> {
     pub spec: Node<'a>,
     /// The spec is a patch or has no image, so what it lacks may be set elsewhere.
     pub is_partial: bool,
+    /// It has the type PodSpec. Otherwise it is an operator's own type, whose other fields may mean anything.
+    pub is_exact: bool,
 }
 
 impl<'a> PodSpec<'a> {
@@ -20,6 +22,11 @@ impl<'a> PodSpec<'a> {
 
     pub fn volumes(self) -> impl Iterator<Item = Node<'a>> {
         self.spec.items_at("volumes")
+    }
+
+    pub fn is_windows(self) -> bool {
+        let selected = self.spec.get("nodeSelector").and_then(|selector| selector.get("kubernetes.io/os"));
+        self.spec.at("os.name").or(selected).is_some_and(|os| os.has_text("windows"))
     }
 
     /// The metadata of the Pod, or of its template.
@@ -62,7 +69,12 @@ fn is_pod_spec(node: Node<'_>) -> bool {
     let is_container = |item: Node<'_>| item.text_at("name").or_else(|| item.text_at("image")).is_some();
     node.entries().any(|(key, value)| match key.text() {
         "containers" | "initContainers" => value.items().any(is_container),
-        "volumes" | "hostAliases" => value.is_sequence() && is_template_spec(node),
+        // Argo Workflows and Tekton keep the Pod's volumes beside their own kind of container.
+        "volumes" | "hostAliases" => {
+            value.is_sequence()
+                && (is_template_spec(node)
+                    || node.get("templates").or(node.get("steps")).is_some_and(Node::is_sequence))
+        }
         "dnsConfig" | "hostUsers" => is_template_spec(node),
         _ => false,
     })
@@ -77,5 +89,9 @@ fn is_template_spec(node: Node<'_>) -> bool {
 
 fn pod_spec<'a>(spec: Node<'a>, object: &Object<'a>) -> PodSpec<'a> {
     let has_image = spec.items_at("containers").any(|container| container.get("image").is_some());
-    PodSpec { spec, is_partial: object.origin == Origin::Patch || !has_image }
+    PodSpec {
+        spec,
+        is_partial: object.origin == Origin::Patch || !has_image,
+        is_exact: lifecycle::is_built_in(object.group, object.kind) || is_template_spec(spec),
+    }
 }

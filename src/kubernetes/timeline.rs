@@ -19,6 +19,8 @@ pub struct Timeline {
     pub addresses: Addresses,
     pub user_namespaces: UserNamespaces,
     pub ingress_nginx: IngressNginx,
+    pub features: Features,
+    pub nodes: Nodes,
 }
 
 #[derive(Deserialize)]
@@ -72,4 +74,30 @@ pub struct UserNamespaces {
 pub struct IngressNginx {
     pub last_tested_on: Version,
     pub last_release: Release,
+}
+
+#[derive(Deserialize)]
+pub struct Features {
+    pub image_volumes: Version,
+    pub pod_resources: Version,
+    pub selinux_mount: Version,
+    pub narrow_kubelet_resources: Version,
+    pub gate_dependencies: Version,
+    pub mixed_version_proxy: Version,
+    pub kubeadm_drops_flex_mount: Version,
+}
+
+#[derive(Deserialize)]
+pub struct Nodes {
+    /// How many minors a kubelet or kube-proxy may lag the API server.
+    pub kubelet_skew: i32,
+    pub cgroup_v1_refused: Version,
+    pub containerd_1_deprecated: Version,
+    pub containerd_1_dropped: Version,
+    pub containerd_image_volumes: Release,
+    pub containerd_image_sub_path: Release,
+    /// The first release with the fix, in each line.
+    pub containerd_image_user_namespaces: Vec<Release>,
+    pub cri_o_image_volumes: Release,
+    pub cgroup_v1_images: Vec<String>,
 }

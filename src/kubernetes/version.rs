@@ -30,6 +30,16 @@ impl Version {
         Self(self.0.saturating_add_signed(minors))
     }
 
+    /// The minors after this one, up to and including `last`.
+    pub fn up_to(self, last: Self) -> impl Iterator<Item = Self> {
+        (self.0 + 1..=last.0).map(Self)
+    }
+
+    /// Whether a kubelet or kube-proxy of this minor is supported with an API server of that one.
+    pub fn may_run_under(self, server: Self) -> bool {
+        (server.offset(-TIMELINE.nodes.kubelet_skew)..=server).contains(&self)
+    }
+
     /// Whether this minor is out, so that what is said about it is fact and not plan.
     pub fn has_shipped(self) -> bool {
         self <= TIMELINE.releases.newest_shipped
@@ -120,6 +130,12 @@ impl Release {
         let mut numbers = text.split(|letter: char| !letter.is_ascii_digit() && letter != '.').next()?.split('.');
         let (major, minor) = (numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?);
         Some(Self(major, minor, numbers.next().map_or(Some(0), |patch| patch.parse().ok())?))
+    }
+
+    /// Whether it is at or above the fix for its own line, or on a later line than all of the fixes.
+    pub fn has_fix(self, fixes: &[Self]) -> bool {
+        fixes.iter().any(|&fix| (fix.0, fix.1) == (self.0, self.1) && self >= fix)
+            || fixes.iter().all(|&fix| self >= fix)
     }
 }
 

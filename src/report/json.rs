@@ -8,8 +8,11 @@ use serde::Serialize;
 use serde_json::ser::{Formatter, PrettyFormatter};
 
 use super::text::is_control;
-use crate::finding::{Counts, Finding, Gap, Location, ObjectRef, Readiness, Report, RuleId, Severity, Skip, Verdict};
-use crate::kubernetes::Version;
+use crate::finding::{
+    Cluster, Counts, Finding, Fix, Gap, HelmRecord, Location, ObjectRef, Readiness, Report, RuleId, Severity, Skip,
+    Verdict,
+};
+use crate::kubernetes::{Manager, Version};
 
 const SCHEMA_VERSION: u32 = 1;
 
@@ -17,12 +20,21 @@ const SCHEMA_VERSION: u32 = 1;
 struct Document<'r> {
     schema_version: u32,
     target: Version,
+    from: Option<Version>,
     verdict: Verdict,
     summary: Summary,
+    clusters: Vec<ClusterEntry<'r>>,
     findings: Vec<Entry<'r>>,
     gaps: &'r [Gap],
     skipped: &'r [Skip],
     notes: &'r [String],
+}
+
+#[derive(Serialize)]
+struct ClusterEntry<'r> {
+    #[serde(flatten)]
+    cluster: &'r Cluster,
+    verdict: Verdict,
 }
 
 #[derive(Serialize)]
@@ -34,6 +46,8 @@ struct Summary {
     counts: Counts,
     suppressed: usize,
     unresolved: usize,
+    helm_releases: usize,
+    without_evidence: usize,
     user_namespaces: Readiness,
 }
 
@@ -49,7 +63,11 @@ pub(super) struct Entry<'r> {
     field: &'r str,
     location: Option<Place<'r>>,
     context: Option<&'r str>,
-    fix: Option<()>,
+    managed_by: Option<&'r Manager>,
+    helm_release: Option<&'r HelmRecord>,
+    pods: Option<usize>,
+    new_in_upgrade: Option<bool>,
+    fix: Option<&'r Fix>,
     details: BTreeMap<&'r str, &'r serde_json::Value>,
     fingerprint: String,
 }
@@ -76,7 +94,7 @@ impl<'r> From<&'r Location> for Place<'r> {
 }
 
 impl<'r> From<&'r Finding> for Entry<'r> {
-    fn from(Finding { rule, fault, site, fingerprint }: &'r Finding) -> Self {
+    fn from(Finding { rule, fault, site, pods, is_new, fingerprint }: &'r Finding) -> Self {
         Self {
             rule: *rule,
             severity: fault.severity,
@@ -87,8 +105,12 @@ impl<'r> From<&'r Finding> for Entry<'r> {
             object: &site.subject.object,
             field: &site.field,
             location: site.location.as_ref().map(Place::from),
-            context: None,
-            fix: None,
+            context: site.subject.source.context.as_deref(),
+            managed_by: site.subject.manager.as_ref(),
+            helm_release: site.subject.source.release.as_ref(),
+            pods: *pods,
+            new_in_upgrade: *is_new,
+            fix: fault.fix.as_deref(),
             details: fault.details.iter().map(|(name, value)| (*name, value)).collect(),
             fingerprint: format!("{fingerprint:016x}"),
         }
@@ -104,12 +126,16 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         counts: report.counts,
         suppressed: 0,
         unresolved: coverage.unresolved,
+        helm_releases: coverage.helm_releases,
+        without_evidence: coverage.without_evidence,
         user_namespaces: report.readiness,
     };
     let document = Document {
         schema_version: SCHEMA_VERSION,
         target: report.target,
+        from: report.from,
         verdict: report.verdict(),
+        clusters: report.clusters.iter().map(|cluster| ClusterEntry { cluster, verdict: cluster.verdict() }).collect(),
         summary,
         findings: report.findings.iter().map(Entry::from).collect(),
         gaps: &coverage.gaps,

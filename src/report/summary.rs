@@ -8,16 +8,11 @@ use super::View;
 use super::terminal::style_of;
 use super::text::{plain, write_lines};
 use crate::finding::words::count;
-use crate::finding::{Readiness, Report, Severity, Verdict};
+use crate::finding::{Cluster, Readiness, Report, Severity, Verdict};
 
 /// "Blocked for 1.36".
 pub(super) fn verdict(report: &Report) -> String {
-    let word = match report.verdict() {
-        Verdict::Ready => "Ready",
-        Verdict::Incomplete => "Incomplete",
-        Verdict::Blocked => "Blocked",
-    };
-    format!("{word} for {}", report.target)
+    format!("{} for {}", report.verdict().name(), report.target)
 }
 
 /// What was found, read, skipped and left unchecked.
@@ -47,6 +42,12 @@ pub(super) fn notes(report: &Report) -> Vec<String> {
     }
     if coverage.unresolved > 0 {
         notes.push(format!("{} could not be checked.", count(coverage.unresolved, "unresolved placeholder")));
+    }
+    if coverage.without_evidence > 0 {
+        notes.push(format!(
+            "For {}, nothing records the API version that wrote them.",
+            count(coverage.without_evidence, "stored object")
+        ));
     }
     notes.extend(coverage.notes.iter().cloned());
     notes
@@ -80,7 +81,30 @@ pub(super) fn write_coverage(report: &Report, view: View, wraps: bool, out: &mut
     Ok(())
 }
 
+pub(super) const CLUSTER_COLUMNS: [&str; 7] = ["Context", "Server", "Version", "Errors", "Warnings", "Gaps", "Verdict"];
+
+pub(super) fn cluster_row(cluster: &Cluster) -> [String; 7] {
+    let known = |text: &Option<String>| text.clone().unwrap_or_else(|| "unknown".to_owned());
+    let [errors, warnings, gaps] =
+        [cluster.counts.errors, cluster.counts.warnings, cluster.gaps].map(|number| number.to_string());
+    [
+        cluster.context.clone(),
+        known(&cluster.server),
+        known(&cluster.version),
+        errors,
+        warnings,
+        gaps,
+        cluster.verdict().name().to_owned(),
+    ]
+}
+
 pub(super) fn write_verdict(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()> {
+    if !report.clusters.is_empty() {
+        let mut table = view.terminal.table(&CLUSTER_COLUMNS);
+        table
+            .add_rows(report.clusters.iter().map(|cluster| cluster_row(cluster).map(|cell| plain(&cell).into_owned())));
+        write_lines(out, &table.to_string())?;
+    }
     for note in notes(report) {
         write_lines(out, &view.terminal.wrap("", &plain(&note)))?;
     }

@@ -1,27 +1,44 @@
 //! What a rule may know and do.
 
 use std::any::Any;
+use std::sync::Arc;
 
 use globset::GlobSet;
 
 use super::Rule;
 use crate::document::Node;
-use crate::finding::{Facts, Fault, Finding, Harvest, RuleId, Severity, Site};
+use crate::finding::{
+    Change, Coverage, Facts, Fault, Finding, Fix, Harvest, RuleId, Safety, Severity, Site, Source, Subject,
+};
+use crate::kubernetes::lifecycle::Api;
 use crate::kubernetes::{Version, Word, is_placeholder};
-use crate::source::Entry;
+use crate::source::{Entry, Listed};
 
 #[derive(Clone)]
 pub struct Settings {
     pub target: Version,
+    /// The current version, where the user gave it.
+    pub from: Option<Version>,
     /// The least severity that will be shown with an excerpt, if the report has excerpts.
     pub excerpts_from: Option<Severity>,
     /// Images of ingress-nginx that the user keeps patched.
     pub patched_images: GlobSet,
+    /// The lifecycles that the user gave for their own kinds.
+    pub custom_apis: Vec<Api>,
+    /// The rules that the user selected by name.
+    pub selected: Vec<RuleId>,
+}
+
+impl Settings {
+    pub fn current_version(&self, source: &Source) -> Option<Version> {
+        self.from.or(source.server_version)
+    }
 }
 
 /// A rule's view while it checks one object.
 pub struct Check<'c> {
     pub target: Version,
+    pub from: Option<Version>,
     pub settings: &'c Settings,
     rule: &'static Rule,
     entry: &'c Entry<'c>,
@@ -30,7 +47,7 @@ pub struct Check<'c> {
 
 impl<'c> Check<'c> {
     pub fn new(rule: &'static Rule, settings: &'c Settings, entry: &'c Entry<'c>, harvest: &'c mut Harvest) -> Self {
-        Self { target: settings.target, settings, rule, entry, harvest }
+        Self { target: settings.target, from: settings.current_version(entry.source()), settings, rule, entry, harvest }
     }
 
     pub fn report<'a>(&mut self, at: impl Into<Word<'a>>, fault: Fault) {
@@ -45,7 +62,31 @@ impl<'c> Check<'c> {
 
     /// The path of the object's input within its repository.
     pub fn path(&self) -> String {
-        self.entry.subject().source.repository_path.clone()
+        self.entry.source().repository_path.clone()
+    }
+
+    /// The object that findings are reported on: for an embedded object, the one that holds it.
+    pub fn subject(&self) -> Arc<Subject> {
+        self.entry.subject()
+    }
+
+    /// Whether the object was read from a running cluster, where all that exists can be seen.
+    pub fn is_live(&self) -> bool {
+        self.entry.source().context.is_some()
+    }
+
+    /// The version that a safe fix has to work on too.
+    pub fn today(&self) -> Version {
+        self.from.unwrap_or(self.target.offset(-1))
+    }
+
+    /// A fix, unless the object's text is not one that can be edited.
+    pub fn fix(&self, safety: Safety, description: impl Into<String>, changes: Vec<Change<'_>>) -> Option<Fix> {
+        self.entry.fix(safety, description.into(), changes)
+    }
+
+    pub fn count_without_evidence(&mut self) {
+        self.harvest.coverage.without_evidence += 1;
     }
 
     pub fn remember(&mut self, fact: impl Any + Send + Sync) {
@@ -73,17 +114,52 @@ impl<'c> Check<'c> {
 /// A rule's view once every object of one cluster, or of all the files, has gone by.
 pub struct Conclusion<'c> {
     pub target: Version,
+    pub from: Option<Version>,
     pub facts: &'c Facts,
     rule: RuleId,
+    source: &'c Arc<Source>,
     findings: &'c mut Vec<Finding>,
+    coverage: &'c mut Coverage,
 }
 
 impl<'c> Conclusion<'c> {
-    pub fn new(rule: RuleId, settings: &'c Settings, facts: &'c Facts, findings: &'c mut Vec<Finding>) -> Self {
-        Self { target: settings.target, facts, rule, findings }
+    pub fn new(
+        rule: RuleId,
+        settings: &Settings,
+        source: &'c Arc<Source>,
+        facts: &'c Facts,
+        findings: &'c mut Vec<Finding>,
+        coverage: &'c mut Coverage,
+    ) -> Self {
+        Self {
+            target: settings.target,
+            from: settings.current_version(source),
+            facts,
+            rule,
+            source,
+            findings,
+            coverage,
+        }
+    }
+
+    /// Whether every object of a kind was read, so that one which was not seen does not exist.
+    pub fn saw_every(&self, kind: &str) -> bool {
+        self.facts.all::<Listed>().iter().any(|listed| listed.0 == kind)
     }
 
     pub fn report(&mut self, site: &Site, fault: Fault) {
         self.findings.push(Finding::new(self.rule, site.clone(), fault));
+    }
+
+    /// Reports a fault of the cluster as a whole. `topic` tells it from the rule's other such faults.
+    pub fn report_on_cluster(&mut self, topic: String, fault: Fault) {
+        let subject = Arc::new(Subject { source: self.source.clone(), ..Subject::default() });
+        self.report(&Site { subject, field: topic, location: None, excerpt: None }, fault);
+    }
+
+    /// Tells the reader something that is not a finding.
+    pub fn note(&mut self, note: &str) {
+        let context = self.source.context.as_ref().map_or_else(String::new, |context| format!("{context}: "));
+        self.coverage.notes.push(format!("{context}{note}"));
     }
 }

@@ -5,8 +5,14 @@ use crate::finding::{RuleId, Severity};
 use crate::kubernetes::{Machine, Object};
 
 /// Runs before the selected rules. It reports nothing itself, but rules report at the sites it keeps.
-pub static INVENTORY: Rule =
-    Rule { id: RuleId("inventory"), page: "", worst: Severity::Error, check: gather, conclude: |_| {} };
+pub static INVENTORY: Rule = Rule {
+    id: RuleId("inventory"),
+    page: "",
+    worst: Severity::Error,
+    check: gather,
+    conclude: |_| {},
+    needs: |_| Vec::new(),
+};
 
 pub(super) struct RuntimeClass {
     pub name: String,

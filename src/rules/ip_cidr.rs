@@ -1,10 +1,20 @@
 use super::{Check, Rule, rule};
 use crate::document::Node;
-use crate::finding::{Fault, Severity, words};
+use crate::finding::{Change, Fault, Fix, Safety, Severity, words};
 use crate::kubernetes::address::{self, Flaw, Notation, Reading};
-use crate::kubernetes::{Object, TIMELINE, Version, Word};
+use crate::kubernetes::{Need, Object, TIMELINE, Version, Word};
 
-pub const RULE: Rule = rule!("ip-cidr", Error, check);
+pub const RULE: Rule = rule!("ip-cidr", Error, check, needs: |_| [Need::WORKLOADS, NEEDS].concat());
+
+/// The kinds with strict fields only are left out: a server has never stored a bad value in those.
+const NEEDS: &[Need] = &[
+    Need::NODES,
+    Need::Objects("", "Service"),
+    Need::Objects("", "Endpoints"),
+    Need::Objects("discovery.k8s.io", "EndpointSlice"),
+    Need::Objects("networking.k8s.io", "Ingress"),
+    Need::Objects("networking.k8s.io", "NetworkPolicy"),
+];
 
 const SOURCE_RANGES: &str = "service.beta.kubernetes.io/load-balancer-source-ranges";
 
@@ -162,7 +172,10 @@ impl Values<'_, '_> {
             return;
         }
         let fault = match address::read(value.text, field.notation) {
-            Some(reading) => reading.flaw.and_then(|flaw| self.flawed(value, flaw, &reading, field)),
+            Some(reading) => reading
+                .flaw
+                .and_then(|flaw| self.flawed(value, flaw, &reading, field))
+                .map(|fault| fault.fix(self.fix(value, &reading))),
             None if value.text.eq_ignore_ascii_case("none") => Some(invalid(value, field)),
             // `{ IP }` is a placeholder that happens to be a YAML mapping.
             None if value.node.is_mapping() && !value.node.entries().any(|(key, _)| key.text().contains(':')) => {
@@ -173,6 +186,28 @@ impl Values<'_, '_> {
         if let Some(fault) = fault {
             self.check.report(value, fault);
         }
+    }
+
+    fn fix(&self, value: Word<'_>, reading: &Reading) -> Option<Fix> {
+        let object = self.object;
+        let path = value.node.path_from(object.root);
+        let twin = [("spec.clusterIP", "spec.clusterIPs[]"), ("spec.podCIDR", "spec.podCIDRs[]")]
+            .into_iter()
+            .find(|(single, _)| path.starts_with(single));
+        let is_immutable = twin.is_some() || matches!(object.kind, "Pod" | "Job" | "ServiceCIDR" | "IPAddress");
+        if path.starts_with("status") || (is_immutable && object.is_stored()) {
+            return None;
+        }
+        let repeats =
+            twin.filter(|&(single, _)| path == single).map(|(_, list)| object.root.select(list)).unwrap_or_default();
+        let words = repeats.into_iter().filter(|node| node.has_text(value.text)).map(Word::from).chain([value]);
+        let safety = if is_immutable || reading.single_host.is_some() { Safety::Unsafe } else { Safety::Safe };
+        let caveat = if is_immutable { "; the field is immutable, so the object must be recreated" } else { "" };
+        self.check.fix(
+            safety,
+            format!("Replace with {}{caveat}", reading.canonical),
+            words.map(|word| Change::set(word, &reading.canonical)).collect(),
+        )
     }
 
     fn flawed(&self, value: Word<'_>, flaw: Flaw, reading: &Reading, field: Field) -> Option<Fault> {

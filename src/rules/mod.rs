@@ -3,21 +3,35 @@
 mod context;
 mod inventory;
 mod page;
+mod rbac;
 mod storage;
 
+mod admission_webhook;
+mod api_version;
+mod component_flag;
+mod deprecated_field;
+mod feature_availability;
+mod feature_gate;
 mod git_repo_volume;
 mod ingress_nginx;
 mod ip_cidr;
 mod kube_proxy_ipvs;
+mod kubelet_proxy_rbac;
+mod node_runtime;
+mod removed_metric;
+mod selinux_mount;
+mod service_account_token;
 mod service_external_ips;
 mod user_namespaces;
+mod version_skew;
+mod volume_plugin;
 
 pub use context::{Check, Conclusion, Settings};
 pub use inventory::INVENTORY;
 pub use user_namespaces::readiness::tally as tally_readiness;
 
 use crate::finding::{RuleId, Severity, words};
-use crate::kubernetes::Object;
+use crate::kubernetes::{Need, Object};
 
 pub static RULES: &[&Rule] = &[
     &git_repo_volume::RULE,
@@ -28,6 +42,19 @@ pub static RULES: &[&Rule] = &[
     &ingress_nginx::ingress::RULE,
     &user_namespaces::usage::RULE,
     &user_namespaces::readiness::RULE,
+    &api_version::RULE,
+    &feature_availability::RULE,
+    &feature_gate::RULE,
+    &component_flag::RULE,
+    &volume_plugin::RULE,
+    &deprecated_field::RULE,
+    &removed_metric::RULE,
+    &version_skew::RULE,
+    &node_runtime::RULE,
+    &selinux_mount::RULE,
+    &kubelet_proxy_rbac::RULE,
+    &admission_webhook::RULE,
+    &service_account_token::RULE,
 ];
 
 pub struct Rule {
@@ -38,9 +65,11 @@ pub struct Rule {
     pub worst: Severity,
     pub check: fn(&Object<'_>, &mut Check<'_>),
     pub conclude: fn(&mut Conclusion<'_>),
+    /// What to read from a live cluster.
+    pub needs: fn(&Settings) -> Vec<Need>,
 }
 
-/// A rule with its page. What is not given is as for a rule that looks at one object at a time.
+/// A rule with its page. What is not given is as for a rule that looks at one workload at a time.
 macro_rules! rule {
     ($id:literal, $worst:ident, $check:expr $(, $field:ident: $value:expr)* $(,)?) => {
         $crate::rules::Rule {
@@ -51,6 +80,7 @@ macro_rules! rule {
                 worst: $crate::finding::Severity::$worst,
                 check: $check,
                 conclude: |_| {},
+                needs: |_| $crate::kubernetes::Need::WORKLOADS.to_vec(),
             }
         }
     };

@@ -1,8 +1,8 @@
 use super::{Check, Rule, rule};
 use crate::finding::{Fault, Severity};
-use crate::kubernetes::{Object, TIMELINE};
+use crate::kubernetes::{Need, Object, TIMELINE};
 
-pub const RULE: Rule = rule!("service-external-ips", Error, check);
+pub const RULE: Rule = rule!("service-external-ips", Error, check, needs: |_| vec![Need::Objects("", "Service")]);
 
 const REPLACEMENTS: &str = "Use `type: LoadBalancer` with a controller such as MetalLB and request the same address, or a Gateway \
     with `spec.addresses`. As a last resort, set a `loadBalancerClass` that nothing owns and have an administrator write the \
@@ -38,5 +38,8 @@ fn check(object: &Object<'_>, check: &mut Check<'_>) {
     );
     let fault =
         Fault::new(Severity::error_if(breaks), message).label(format!("deprecated since {}", timeline.deprecated));
-    check.report(addresses, fault.help(REPLACEMENTS).note(note).breaks_in(timeline.disabled));
+    check.report(
+        addresses,
+        fault.help(REPLACEMENTS).note(note).deprecated_in(timeline.deprecated).breaks_in(timeline.disabled),
+    );
 }

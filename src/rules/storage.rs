@@ -14,6 +14,7 @@ pub(super) struct Claim {
     pub name: String,
     volume: Option<String>,
     class: Option<String>,
+    pub is_single_pod: bool,
 }
 
 struct Volume {
@@ -28,6 +29,12 @@ struct Class {
     provisioner: String,
 }
 
+/// A CSI driver that is installed.
+pub(super) struct Driver {
+    pub name: String,
+    pub mounts_with_selinux_context: bool,
+}
+
 impl Claim {
     /// Reads a PersistentVolumeClaim, or a template of one.
     pub fn of(claim: Node<'_>, namespace: Option<&str>) -> Self {
@@ -37,6 +44,7 @@ impl Claim {
             name: text("metadata.name").unwrap_or_default(),
             volume: text("spec.volumeName"),
             class: text("spec.storageClassName"),
+            is_single_pod: claim.items_at("spec.accessModes").any(|mode| mode.has_text("ReadWriteOncePod")),
         }
     }
 
@@ -66,6 +74,15 @@ pub(super) fn gather(object: &Object<'_>, check: &mut Check<'_>) {
                 .text_at("spec.claimRef.name")
                 .map(|name| Claim::named(name, root.text_at("spec.claimRef.namespace")));
             check.remember(Volume { name: name(), driver, claim });
+        }
+        ("storage.k8s.io", "CSIDriver") => check.remember(Driver {
+            name: name(),
+            mounts_with_selinux_context: root.bool_at("spec.seLinuxMount") == Some(true),
+        }),
+        ("storage.k8s.io", "CSINode") => {
+            for name in root.select("spec.drivers[].name") {
+                check.remember(Driver { name: name.text().to_owned(), mounts_with_selinux_context: false });
+            }
         }
         ("storage.k8s.io", "StorageClass") => {
             check.remember(Class {

@@ -3,11 +3,11 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use super::excerpt;
 use super::text::Input;
+use super::{excerpt, outline, patch};
 use crate::document::{Node, Span};
-use crate::finding::{Gap, Location, ObjectRef, Region, Site, Subject};
-use crate::kubernetes::{Object, Word};
+use crate::finding::{Change, Fix, Gap, Location, ObjectRef, Owner, Region, Safety, Site, Source, Stored, Subject};
+use crate::kubernetes::{Manager, ManagerKind, Object, Origin, Word};
 
 pub struct Entry<'a> {
     pub object: Object<'a>,
@@ -21,46 +21,109 @@ impl<'a> Entry<'a> {
         Self { object, input, subject: OnceCell::new(), secrets: OnceCell::new() }
     }
 
+    pub fn source(&self) -> &Source {
+        &self.input.source
+    }
+
     pub fn subject(&self) -> Arc<Subject> {
+        self.subject.get_or_init(|| Arc::new(self.describe())).clone()
+    }
+
+    fn describe(&self) -> Subject {
         let object = &self.object;
         let owned = |text: &str| (!text.is_empty()).then(|| text.to_owned());
-        let build = || Subject {
+        let namespace = object.namespace.and_then(owned);
+        let owner = |reference: Node<'_>| {
+            let text = |key| reference.text_at(key).and_then(owned);
+            let object = ObjectRef {
+                api_version: text("apiVersion"),
+                kind: text("kind"),
+                namespace: namespace.clone(),
+                name: text("name"),
+            };
+            Some(Owner { uid: text("uid")?, object })
+        };
+        let stored = object.is_stored().then(|| {
+            Box::new(Stored {
+                uid: object.root.text_at("metadata.uid").unwrap_or_default().to_owned(),
+                owner: object.controller().and_then(owner),
+                is_dormant: object.is_dormant(),
+                is_provided: object.is_provided(),
+            })
+        });
+        let release = self.source().release.as_ref();
+        let manager = release.map(|release| Manager {
+            kind: ManagerKind::HelmRelease,
+            name: format!("{}/{}", release.namespace, release.name),
+        });
+        Subject {
             object: ObjectRef {
                 api_version: owned(object.api_version),
                 kind: owned(object.kind),
-                namespace: object.namespace.and_then(owned),
+                namespace,
                 name: object.name.and_then(owned),
             },
             form: object.form,
             source: self.input.source.clone(),
             is_partial: object.is_partial(),
-            is_stored: object.is_stored(),
-        };
-        self.subject.get_or_init(|| Arc::new(build())).clone()
+            manager: manager.or_else(|| stored.as_ref().and_then(|_| object.manager())),
+            stored,
+        }
     }
 
     /// The site of a word in this object, or in a document embedded in it.
     pub fn site(&self, word: Word<'_>, with_excerpt: bool) -> Site {
-        let outer = std::iter::successors(Some(word.node), |node| node.host()).last().unwrap_or(word.node);
-        let span =
-            word.part().map_or_else(|| marked_node(word.node, self.object.root).span(), |part| word.node.span_of(part));
+        let root = self.object.root;
+        let mut site = Site {
+            subject: self.subject(),
+            field: word.node.outermost().path_from(root),
+            location: None,
+            excerpt: None,
+        };
+        let secrets = || self.secrets.get_or_init(|| excerpt::secret_spans(root, self.object.kind));
+        if self.source().context.is_some() {
+            site.excerpt = with_excerpt.then(|| Box::new(outline::of_field(root, word, secrets())));
+            return site;
+        }
+        let span = word.part().map_or_else(|| marked_node(word.node, root).span(), |part| word.node.span_of(part));
         let lines = &self.input.lines;
         let region = Region { start: lines.position(span.start as usize), end: lines.position(span.end as usize) };
-        let excerpt = with_excerpt.then(|| {
-            let secrets = self.secrets.get_or_init(|| excerpt::secret_spans(self.object.root));
-            Box::new(excerpt::of_text(lines.text(), span, self.object.root.span(), secrets))
-        });
-        Site {
-            subject: self.subject(),
-            field: outer.path_from(self.object.root),
-            location: Some(Location { source: self.input.source.clone(), region: Some(region) }),
-            excerpt,
+        site.location = Some(Location { source: self.input.source.clone(), region: Some(region) });
+        site.excerpt = with_excerpt.then(|| Box::new(excerpt::of_text(lines.text(), span, root.span(), secrets())));
+        site
+    }
+
+    /// For a file, the operations that make the changes. For a live object, a command that does.
+    pub fn fix(&self, safety: Safety, description: String, changes: Vec<Change<'_>>) -> Option<Fix> {
+        let root = self.object.root;
+        let operations: Vec<_> =
+            changes.into_iter().map(|change| change.into_operation(root)).collect::<Option<_>>()?;
+        let mut fix = Fix {
+            safety,
+            description,
+            command: None,
+            operations: Vec::new(),
+            object_start: root.span().start,
+            digest: 0,
+            preview: None,
+        };
+        match self.object.origin {
+            Origin::Stored if self.source().context.is_some() => {
+                fix.command = Some(patch::command(&self.object, self.source(), &operations)?)
+            }
+            Origin::Manifest | Origin::Patch => (fix.operations, fix.digest) = (operations, self.input.digest()),
+            _ => return None,
         }
+        Some(fix)
     }
 
     /// A gap for part of this object that could not be checked.
     pub fn gap(&self, span: Span, reason: impl std::fmt::Display) -> Gap {
-        self.input.gap(span.start as usize, format_args!("{}: {reason}", self.subject()))
+        let reason = format!("{}: {reason}", self.subject());
+        match &self.source().context {
+            Some(context) => Gap::new(context, reason),
+            None => self.input.gap(span.start as usize, reason),
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 
 use crate::document::{Node, Span};
 use crate::finding::Excerpt;
+use crate::kubernetes::LAST_APPLIED;
 
 const LINES_BEFORE: usize = 2;
 const LINES_AFTER: usize = 1;
@@ -11,15 +12,15 @@ const LINES_AFTER: usize = 1;
 const REACH: usize = 400;
 
 /// The parts of an object that an excerpt must not show.
-pub(super) fn secret_spans(root: Node<'_>) -> Vec<Span> {
+pub(super) fn secret_spans(root: Node<'_>, kind: &str) -> Vec<Span> {
     let is_secret_kind = |kind: &str| kind.eq_ignore_ascii_case("secret");
-    let mut spans = Vec::new();
+    let mut spans = Vec::from_iter(is_secret_kind(kind).then(|| root.span()));
     for node in root.descendants() {
         let holds_manifest = || node.text().contains("Secret") && node.text().contains("kind");
         if holds_manifest() || node.text_at("kind").is_some_and(is_secret_kind) {
             spans.push(node.span());
         }
-        let secret_keys = ["stringData", "secretGenerator", "kubectl.kubernetes.io/last-applied-configuration"];
+        let secret_keys = ["stringData", "secretGenerator", LAST_APPLIED];
         spans
             .extend(node.entries().filter(|(key, _)| secret_keys.contains(&key.text())).map(|(_, value)| value.span()));
     }
@@ -44,7 +45,24 @@ pub(super) fn of_text(text: &str, marked: Span, object: Span, secrets: &[Span]) 
     }
     let low = text.ceil_char_boundary(window.start.max(start.saturating_sub(REACH))).min(start);
     let high = text.floor_char_boundary(window.end.min(end + REACH)).max(end);
-    Excerpt { before: before(text, low, start), marked: first_line.to_owned(), after: after(text, end, high) }
+    Excerpt {
+        before: mask_logins(&before(text, low, start)),
+        marked: mask_logins(first_line),
+        after: mask_logins(&after(text, end, high)),
+    }
+}
+
+/// Hides the `user:password` of each URL.
+pub fn mask_logins(text: &str) -> String {
+    let mask = |rest: &str| {
+        let authority = rest.split(['/', ' ', '\n']).next().unwrap_or_default();
+        authority
+            .rfind('@')
+            .filter(|_| !authority.starts_with("git@"))
+            .map_or_else(|| rest.to_owned(), |at| format!("***{}", &rest[at..]))
+    };
+    let mut parts = text.split("://");
+    parts.next().map(str::to_owned).into_iter().chain(parts.map(mask)).collect::<Vec<_>>().join("://")
 }
 
 fn before(text: &str, low: usize, start: usize) -> String {
@@ -86,13 +104,15 @@ fn after(text: &str, end: usize, high: usize) -> String {
         .join("\n")
 }
 
+/// Whether a whole string may be printed.
+pub fn is_safe_to_show(text: &str) -> bool {
+    !text.contains("Secret") && !text.lines().any(looks_sensitive) && mask_logins(text) == text
+}
+
 /// Installer files and environment variables keep credentials outside any Secret.
 fn looks_sensitive(line: &str) -> bool {
     let name = line.split([':', '=']).next().unwrap_or_default().trim_matches([' ', '-', '#', '"']).to_lowercase();
-    let has_login =
-        line.split_once("://").and_then(|(_, url)| url.split('/').next()).is_some_and(|host| host.contains('@'));
-    has_login
-        || name == "value"
+    name == "value"
         || name.ends_with("key")
-        || ["password", "passwd", "secret", "token", "credential"].iter().any(|word| name.contains(word))
+        || ["password", "passwd", "secret", "token", "credential", "key-data"].iter().any(|word| name.contains(word))
 }

@@ -10,17 +10,11 @@ use rayon::prelude::*;
 use super::chart::Charts;
 use super::text::{Input, names_object};
 use super::walk::{self, Found};
-use super::{Excludes, Visitor, kustomization, paths, read};
+use super::{Excludes, InputError, Visitor, kustomization, paths, read};
 use crate::finding::{Coverage, Gap, Harvest, Source};
 use crate::kubernetes::Origin;
 
 pub const STDIN: &str = "<stdin>";
-
-#[derive(Debug, thiserror::Error)]
-pub enum InputError {
-    #[error("{0} does not exist")]
-    Missing(String),
-}
 
 #[derive(Default)]
 pub struct FileInputs {
@@ -29,6 +23,8 @@ pub struct FileInputs {
     pub excludes: Excludes,
     /// The folder that stands in for the repository's root when the files are not in Git.
     pub project: PathBuf,
+    /// Standard input with no object is a gap.
+    pub is_stdin_required: bool,
 }
 
 enum Unit {
@@ -43,8 +39,13 @@ impl FileInputs {
         let units = self.units(&mut harvest.coverage)?;
         let check = |unit: &Unit| match unit {
             Unit::Stdin => {
-                let source = Source { path: STDIN.to_owned(), repository_path: STDIN.to_owned() };
-                check_text(read::stream(io::stdin().lock()), source, Origin::Manifest, None, visit)
+                let source = Source { path: STDIN.to_owned(), repository_path: STDIN.to_owned(), ..Source::default() };
+                let mut harvest = check_text(read::stream(io::stdin().lock()), source, Origin::Manifest, None, visit);
+                // The command before the pipe may have failed, and objects from elsewhere would hide that.
+                if self.is_stdin_required && harvest.coverage.objects == 0 && harvest.coverage.gaps.is_empty() {
+                    harvest = Harvest::of_gap(Gap::new(STDIN, "it holds no Kubernetes object"));
+                }
+                harvest
             }
             Unit::File(file, origin) => {
                 let text = if file.is_named { read::named(&file.path) } else { read::file(&file.path) };
@@ -80,6 +81,8 @@ impl FileInputs {
 
         let charts = Charts::among(&files, &roots);
         let patches = kustomization::patch_files(&files, &roots);
+        let generated = kustomization::component_files(&files);
+        files.extend(generated);
         let mut seen = HashSet::new();
         let mut units = Vec::from_iter(self.paths.iter().find(is_stdin).map(|_| Unit::Stdin));
         for file in files {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::walk::Found;
+use super::walk::{Found, is_manifest_name};
 use super::{paths, read};
 use crate::document::{self, Node};
 use crate::kubernetes::is_kustomization_name;
@@ -44,4 +44,26 @@ pub(super) fn patch_files(files: &[Found], roots: &[Found]) -> HashSet<PathBuf> 
         })
     };
     kustomizations.iter().filter_map(patches_of).flatten().collect()
+}
+
+/// The component configurations that a `configMapGenerator` takes from files with other extensions.
+pub(super) fn component_files(files: &[Found]) -> Vec<Found> {
+    let generated = |file: &Found| {
+        with_root(&file.real, |root| {
+            let names = root
+                .select("configMapGenerator[].files[]")
+                .into_iter()
+                .filter_map(|entry| entry.text().rsplit('=').next());
+            names.map(|name| file.join("..").join(name)).collect::<Vec<_>>()
+        })
+    };
+    let is_configuration =
+        |file: &Found| file.real.is_file() && read::file(&file.real).is_ok_and(|text| text.contains(".config.k8s.io/"));
+    let kustomizations = files.iter().filter(|file| is_kustomization_name(file.file_name()));
+    kustomizations
+        .filter_map(generated)
+        .flatten()
+        .filter(|file| !is_manifest_name(&file.real))
+        .filter(is_configuration)
+        .collect()
 }

@@ -1,21 +1,37 @@
 //! Where objects come from. Each source hands its objects to a visitor and names its gaps.
 
 mod chart;
+mod cluster;
 mod entry;
 mod excerpt;
 mod exclude;
 mod files;
 mod kustomization;
+mod outline;
+mod patch;
 pub mod paths;
 mod read;
 mod text;
 mod walk;
 
+pub use cluster::{ClusterInputs, DeprecatedRequest, Listed, Needs, PodTwins};
 pub use entry::Entry;
+pub use excerpt::mask_logins;
 pub use exclude::{Excludes, PathGlobs};
-pub use files::{FileInputs, InputError};
+pub use files::FileInputs;
 
 use crate::finding::Harvest;
 
 /// Checks one object. It is called from many threads, and must keep nothing but what it harvests.
 pub type Visitor<'v> = &'v (dyn Fn(&Entry<'_>, &mut Harvest) + Sync);
+
+/// Why nothing could be read at all. Anything less than that is a gap.
+#[derive(Debug, thiserror::Error)]
+pub enum InputError {
+    #[error("{0} does not exist")]
+    Missing(String),
+    #[error(transparent)]
+    Kubeconfig(#[from] cluster::KubeconfigError),
+    #[error("cannot start threads: {0}")]
+    Threads(std::io::Error),
+}

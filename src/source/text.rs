@@ -1,13 +1,14 @@
 //! Turns text into objects, and decides whether what is not an object is a gap or a skip.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
 use super::{Entry, Visitor};
 use crate::document::{self, Chunk, Lines, Node, ParseError};
-use crate::finding::{Gap, Harvest, Source};
+use crate::finding::{Fix, Gap, Harvest, Source};
 use crate::kubernetes::{Form, Object, Origin, lifecycle};
 
 /// From this size on, a text's documents and a List's items are worth reading in parallel.
@@ -19,6 +20,9 @@ pub(super) struct Input<'a> {
     pub lines: Lines<'a>,
     pub origin: Origin,
     pub chart_values: Option<&'a str>,
+    /// The namespace that objects get if they name none, and the kinds that never have one.
+    pub default_namespace: Option<(&'a str, &'a BTreeSet<&'a str>)>,
+    pub digest: OnceLock<u64>,
 }
 
 /// What one document turned out to be.
@@ -27,8 +31,8 @@ struct Outcome {
     harvest: Harvest,
     /// Documents that are not Kubernetes: where they start, and why not.
     skipped: Vec<(usize, String)>,
-    /// Faults that are gaps only in a file that has something to do with Kubernetes.
-    flaws: Vec<ParseError>,
+    /// Faults that are gaps only in a file that has something to do with Kubernetes, and where their document starts.
+    flaws: Vec<(usize, ParseError)>,
 }
 
 impl Outcome {
@@ -49,7 +53,18 @@ struct ListType<'a> {
 
 impl<'a> Input<'a> {
     pub fn new(source: Arc<Source>, text: &'a str, origin: Origin) -> Self {
-        Self { source, lines: Lines::new(text), origin, chart_values: None }
+        Self {
+            source,
+            lines: Lines::new(text),
+            origin,
+            chart_values: None,
+            default_namespace: None,
+            digest: OnceLock::new(),
+        }
+    }
+
+    pub fn digest(&self) -> u64 {
+        *self.digest.get_or_init(|| Fix::digest_of(self.lines.text()))
     }
 
     pub fn gap(&self, offset: usize, reason: impl Display) -> Gap {
@@ -68,8 +83,9 @@ impl<'a> Input<'a> {
         };
         let coverage = &mut harvest.coverage;
         let has_objects = coverage.objects > 0 || !coverage.gaps.is_empty();
-        let matters = |flaw: &&ParseError| has_objects || names_object(text.get(flaw.offset..).unwrap_or_default());
-        let gaps: Vec<Gap> = flaws.iter().filter(matters).map(|flaw| self.gap(flaw.offset, flaw)).collect();
+        let matters =
+            |(start, _): &&(usize, ParseError)| has_objects || names_object(text.get(*start..).unwrap_or_default());
+        let gaps: Vec<Gap> = flaws.iter().filter(matters).map(|(_, flaw)| self.gap(flaw.offset, flaw)).collect();
         coverage.gaps.extend(gaps);
         if coverage.objects == 0 && coverage.gaps.is_empty() {
             coverage.skip(
@@ -85,13 +101,16 @@ impl<'a> Input<'a> {
     }
 
     fn document(&self, chunk: &Chunk<'_>, visit: Visitor<'_>, mut outcome: Outcome) -> Outcome {
-        outcome.flaws.extend(chunk.flaw.clone());
+        outcome.flaws.extend(chunk.flaw.clone().map(|flaw| (chunk.range.start, flaw)));
         if let Some(items) = (chunk.range.len() >= LARGE).then(|| self.large_list(chunk, visit)).flatten() {
             return outcome.merge(items);
         }
         match chunk.parse() {
             Ok(parsed) => {
-                outcome.flaws.extend(parsed.dropped);
+                let overwritten = parsed.tree.as_ref().and_then(|tree| tree.overwritten_object());
+                outcome
+                    .flaws
+                    .extend(parsed.dropped.into_iter().chain(overwritten).map(|flaw| (chunk.range.start, flaw)));
                 if let Some(tree) = &parsed.tree {
                     self.value(tree.root(), None, visit, &mut outcome);
                 }
@@ -122,10 +141,14 @@ impl<'a> Input<'a> {
     fn value(&self, root: Node<'_>, within: Option<ListType<'_>>, visit: Visitor<'_>, outcome: &mut Outcome) {
         let own = ListType { api_version: root.text_at("apiVersion"), kind: root.text_at("kind") };
         let offset = root.span().start as usize;
+        // An OpenShift template is a list under another name.
+        let is_template =
+            own.kind == Some("Template") && matches!(own.api_version, Some("template.openshift.io/v1" | "v1"));
+        let key = if is_template { "objects" } else { "items" };
         let items = if root.is_sequence() {
             Some(root)
         } else {
-            root.entry("items").filter(|items| items.is_sequence() || items.is_null())
+            root.entry(key).filter(|items| items.is_sequence() || items.is_null())
         };
         let holds_objects =
             |items: &Node<'_>| items.items().any(|item| item.get("apiVersion").and(item.get("metadata")).is_some());
@@ -148,7 +171,13 @@ impl<'a> Input<'a> {
         let values = self.chart_values.and_then(|values| document::split(values).first()?.parse().ok()?.tree);
         if let Some(mut object) = self.object(root, own, within) {
             object.chart_values = values.as_ref().map(|values| values.root());
+            if let Some((namespace, cluster_scoped)) = self.default_namespace {
+                object.namespace =
+                    object.namespace.or(Some(namespace)).filter(|_| !cluster_scoped.contains(object.kind));
+            }
             outcome.harvest.coverage.objects += 1;
+            outcome.harvest.coverage.unresolved +=
+                [object.api_version, object.kind].iter().filter(|text| text.contains(['$', '{'])).count();
             visit(&Entry::new(object, self), &mut outcome.harvest);
         } else if let Some((node, reason)) = self.refusal(root, own, within) {
             outcome.harvest.coverage.gaps.push(self.gap(node.span().start as usize, reason));
@@ -158,7 +187,9 @@ impl<'a> Input<'a> {
     }
 
     fn object<'t>(&self, root: Node<'t>, own: ListType<'t>, within: Option<ListType<'t>>) -> Option<Object<'t>> {
-        let is_dumped = within.is_some() && root.at("metadata.uid").and(root.at("metadata.resourceVersion")).is_some();
+        let is_dumped = self.origin == Origin::Manifest
+            && within.is_some()
+            && root.at("metadata.uid").and(root.at("metadata.resourceVersion")).is_some();
         let origin = if is_dumped { Origin::Stored } else { self.origin };
         match (own.api_version, own.kind, within) {
             (Some(api_version), Some(kind), _) => Some(Object::new(root, api_version, kind, origin)),

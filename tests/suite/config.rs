@@ -53,3 +53,14 @@ fn a_patched_image_counts_as_a_fork() {
     project.write("k136-lint.toml", "patched-images = [\"example.com/*\"]");
     assert_eq!(project.report("")["summary"]["warnings"], 0);
 }
+
+#[test]
+fn users_can_give_their_own_kinds_a_lifecycle() {
+    let config = "[[api]]\napi-version = \"example.com/v1alpha1\"\nkind = \"Widget\"\ndeprecated = \"1.35\"\nremoved = \"1.36\"\nreplacement = \"example.com/v1\"\n";
+    let project =
+        Project::new(&[("k136-lint.toml", config), ("a.yaml", "{apiVersion: example.com/v1alpha1, kind: Widget}")]);
+    let graded = |target: &str| {
+        columns(&project.report(&format!("-t {target}"))["findings"], "severity details/replacement").concat()
+    };
+    assert_eq!(["1.34", "1.35", "1.36"].map(graded), ["", "warning example.com/v1", "error example.com/v1"]);
+}

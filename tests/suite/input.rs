@@ -21,6 +21,16 @@ fn what_kubectl_refuses_or_drops_is_a_gap_that_names_the_cause() {
         (GOOD.replace("kind: ConfigMap\n", ""), "has no `kind`"),
         (format!("{GOOD}...\n{GOOD}"), "line 6: kubectl silently drops"),
         (format!("{GOOD}---\n{GOOD}").replace('\n', "\r"), "carriage return"),
+        (format!("{GOOD}{GOOD}"), "line 5: a second object starts here"),
+        (format!(" {GOOD}"), "line 2: kubectl silently drops"),
+        (
+            format!(
+                "// generated\n{}",
+                r#"{"apiVersion": "v1",
+"kind": "Pod"}"#
+            ),
+            "line 2",
+        ),
         (format!("{GOOD}----\n{GOOD}"), "line 5: kubectl refuses a `---` line"),
         (format!("%YAML 1.1\n---\n{GOOD}"), "directives"),
         (format!("{GOOD}{{{{- if .Values.data }}}}\ndata: {{}}\n"), "line 5: this is an unrendered template"),
@@ -127,4 +137,23 @@ fn an_embedded_configuration_that_does_not_parse_is_a_gap() {
         &gaps(&lint(text, "")).concat(),
         "line 8: ConfigMap good: the document in data[\"config.conf\"] does not parse",
     );
+}
+
+#[test]
+fn empty_standard_input_is_not_hidden_by_other_input() {
+    let project = Project::new(&[("good.yaml", GOOD)]);
+    assert_eq!((project.run("good.yaml -").code, project.run("good.yaml - --allow-empty").code), (3, 0));
+}
+
+#[test]
+fn objects_are_found_in_openshift_templates_and_generated_config_maps() {
+    let project = Project::new(&[
+        (
+            "template.yaml",
+            "apiVersion: template.openshift.io/v1\nkind: Template\nobjects:\n- {apiVersion: v1, kind: Node, spec: {podCIDR: 1.1.1.1/8}}\n",
+        ),
+        ("kustomization.yaml", "configMapGenerator: [{name: kube-proxy, files: [config.conf=proxy.conf]}]"),
+        ("proxy.conf", "apiVersion: kubeproxy.config.k8s.io/v1alpha1\nkind: KubeProxyConfiguration\nmode: ipvs\n"),
+    ]);
+    assert_eq!(places(&project.report("")), ["proxy.conf 3", "template.yaml 4"]);
 }

@@ -54,6 +54,7 @@ fn secret_data_is_never_shown() {
         format!(
             "apiVersion: a.io/v1\nkind: Bundle\nobjects:\n- {secret}\n- {{containers: [{{name: a}}], hostAliases: [{{ip: 01.1.1.1}}]}}\n- {secret}\n"
         ),
+        "{apiVersion: v1, kind: Pod, spec: {volumes: [{gitRepo: {repository: 'https://a:HUSH@host/a'}}]}}".to_owned(),
         "token: HUSH\nkube-proxy-arg: [proxy-mode=ipvs]\nagent-token: HUSH\n".to_owned(),
         "apiVersion: v1\nkind: Secret\nstringData:\n  a: *HUSH\n".to_owned(),
         "apiVersion: v1\nkind: Secret\nstringData:\n  a: HUSH: HUSH\n".to_owned(),

@@ -94,6 +94,20 @@ fn findings_are_graded_by_the_target() {
     assert_eq!(grades("ip-cidr", "v6", "1.35 1.36"), "e e");
     assert_eq!(grades("ip-cidr", "extra", "1.33 1.36"), "e e");
     assert_eq!(grades("user-namespaces", "rejected", "1.32 1.33 1.36"), "w eeee eeee");
+    assert_eq!(grades("api-version", "hpa", "1.25 1.26"), "w e");
+    assert_eq!(grades("api-version", "planned", "1.31 1.36 1.38 1.40"), "e w w w");
+    assert_eq!(grades("api-version", "policy", "1.35 1.36"), "e -");
+    assert_eq!(grades("api-version", "kubeadm-config", "1.30 1.36 1.37"), "- w e");
+    assert_eq!(grades("feature-availability", "image", "1.34 1.35"), "ee e");
+    assert_eq!(grades("feature-availability", "selinux", "1.36 1.37"), "e -");
+    assert_eq!(grades("feature-availability", "no-reference", "1.36 1.37"), "w e");
+    assert_eq!(grades("feature-gate", "apiserver", "1.35 1.36 1.37"), "ewww eeww eeew");
+    assert_eq!(grades("volume-plugin", "removed", "1.30 1.31"), "w e");
+    assert_eq!(grades("deprecated-field", "cron", "1.28 1.29"), "w e");
+    assert_eq!(grades("removed-metric", "alerts", "1.32 1.33 1.36"), "- w wwww");
+    assert_eq!(grades("version-skew", "old", "1.35 1.36"), "- e");
+    assert_eq!(grades("node-runtime", "old", "1.33 1.34 1.35 1.38"), "i iw ww ww");
+    assert_eq!(grades("selinux-mount", "labelled", "1.35 1.36 1.37"), "- i w");
 }
 
 #[test]
@@ -120,4 +134,72 @@ fn nodes_decide_the_proxy_mode_and_whether_user_namespaces_can_run() {
 #[test]
 fn placeholders_are_counted_as_unresolved() {
     assert_eq!(fixture("ip-cidr", "pass", "")["summary"]["unresolved"], 7);
+}
+
+#[test]
+fn a_known_current_version_tells_new_faults_from_old_and_names_the_hops() {
+    let input = [BAD, DEPRECATED, "{apiVersion: batch/v1beta1, kind: CronJob}"].join("---\n");
+    let report = lint(input.clone(), "--from 1.33");
+    assert_eq!(
+        columns(&report["findings"], "rule new_in_upgrade"),
+        ["version-skew null", "ip-cidr true", "service-external-ips true", "api-version false"]
+    );
+    assert_has(&findings(&report)[0]["message"].to_string(), "from 1.33 to 1.34 to 1.35 to 1.36");
+    assert_eq!(columns(&lint(input, "")["findings"], "new_in_upgrade"), ["null"; 3]);
+}
+
+#[test]
+fn a_target_below_the_current_version_skips_the_skew_and_says_so() {
+    let report = fixture("version-skew", "fail", "--from 1.37");
+    assert!(findings(&report).is_empty());
+    assert_has(&report["notes"].to_string(), "version-skew was not checked");
+}
+
+#[test]
+fn the_replacement_exists_at_the_target_and_if_possible_today() {
+    let replacement = |arguments| {
+        columns(
+            &lint(
+                "{apiVersion: flowcontrol.apiserver.k8s.io/v1beta1, kind: FlowSchema}",
+                &format!("--select api-version {arguments}"),
+            )["findings"],
+            "details/replacement",
+        )
+    };
+    assert_eq!(replacement("-t 1.36"), ["flowcontrol.apiserver.k8s.io/v1"]);
+    assert_eq!(replacement("-t 1.26"), ["flowcontrol.apiserver.k8s.io/v1beta3"]);
+    assert_eq!(replacement("-t 1.26 --from 1.25"), ["flowcontrol.apiserver.k8s.io/v1beta2"]);
+}
+
+#[test]
+fn stored_evidence_blocks_only_while_it_is_fresh() {
+    let weigh = |from: &str, metadata: &str| {
+        let item = format!(
+            "{{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {{uid: a, resourceVersion: '1', {metadata}}}}}"
+        );
+        let report =
+            lint(format!("{{apiVersion: v1, kind: List, items: [{item}]}}"), &format!("-t 1.26 --from {from}"));
+        columns(&report["findings"], "severity details/evidence details/writer").join(", ")
+    };
+    let entry = |manager: &str, version: &str, year: u32| {
+        format!("{{manager: {manager}, operation: Apply, apiVersion: autoscaling/{version}, time: '{year}'}}")
+    };
+    let (old, new) = (entry("argocd-controller", "v2beta2", 2022), entry("kubectl", "v2", 2023));
+    let applied = |kind: &str| {
+        format!(
+            r#"annotations: {{kubectl.kubernetes.io/last-applied-configuration: '{{"apiVersion": "autoscaling/v2beta2", "kind": "{kind}"}}'}}"#
+        )
+    };
+    let own = applied("HorizontalPodAutoscaler");
+    assert_eq!(weigh("1.25", &format!("managedFields: [{old}]")), "error managed-fields argocd-controller");
+    assert_eq!(weigh("1.26", &format!("managedFields: [{old}]")), "warning managed-fields argocd-controller");
+    assert_eq!(weigh("1.25", &format!("managedFields: [{old}, {new}]")), "warning managed-fields argocd-controller");
+    assert_eq!(weigh("1.25", &format!("managedFields: [{}]", entry("kube-controller-manager", "v2beta2", 2022))), "");
+    assert_eq!(weigh("1.25", &own), "error last-applied null");
+    assert_eq!(weigh("1.25", &format!("{own}, managedFields: [{new}]")), "warning last-applied null");
+    assert_eq!(weigh("1.25", &applied("Deployment")), "");
+    assert_eq!(
+        weigh("1.25", &format!("{own}, labels: {{addonmanager.kubernetes.io/mode: Reconcile}}")),
+        "warning last-applied null"
+    );
 }

@@ -49,3 +49,22 @@ fn the_corpus_gives_the_hazards_that_it_holds() {
     assert_eq!(count("aks-app-routing", "ingress-nginx-controller"), 10);
     assert_eq!(count("ingress-nginx/charts", "ingress-nginx-controller"), 1);
 }
+
+#[test]
+#[ignore = "needs ../shared"]
+fn current_projects_have_no_error_and_old_ones_have_their_removed_apis() {
+    let report = |folder: &str| run_in(&shared("corpus"), &format!("-o json {folder}")).json();
+    for folder in ["kube-prometheus", "metallb", "flannel", "flux-example-gateway"] {
+        assert_eq!(report(folder)["summary"]["errors"], 0, "{folder}");
+    }
+    for (folder, removed) in [("contrib-nginx", 4), ("ingress-nginx-2020", 26)] {
+        assert_eq!(
+            columns(&report(folder)["findings"], "rule severity")
+                .iter()
+                .filter(|row| *row == "api-version error")
+                .count(),
+            removed,
+            "{folder}"
+        );
+    }
+}

@@ -16,6 +16,8 @@ pub const BAD: &str =
 pub const DEPRECATED: &str =
     "apiVersion: v1\nkind: Service\nmetadata:\n  name: old\nspec:\n  externalIPs: [192.0.2.1]\n";
 pub const GOOD: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: good\n";
+pub const GIT_REPO_POD: &str =
+    "{containers: [{name: app, image: app}], volumes: [{name: site, gitRepo: {repository: site}}]}";
 pub const BROKEN: &str = "apiVersion: v1\nkind: Pod\nmetadata: a: b\n";
 
 pub fn repository() -> &'static Path {
@@ -80,6 +82,29 @@ impl Project {
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Runs another program in the folder, cut off from the user's kubeconfig.
+    pub fn try_tool(&self, command_line: &str, input: &str) -> Run {
+        let words = shell_words::split(command_line).unwrap();
+        Run::of(
+            Command::new(&words[0])
+                .args(&words[1..])
+                .current_dir(self.path(""))
+                .env("KUBECONFIG", self.path("no-kubeconfig"))
+                .write_stdin(input),
+        )
+    }
+
+    #[track_caller]
+    pub fn tool(&self, command_line: &str) -> String {
+        let run = self.try_tool(command_line, "");
+        assert_eq!(run.code, 0, "{command_line}: {}{}", run.stdout, run.stderr);
+        run.stdout
     }
 
     pub fn run(&self, arguments: &str) -> Run {

@@ -43,7 +43,7 @@ pub(super) fn render(finding: &Finding, link: &str, terminal: Terminal) -> Strin
     if drawn.snippet.is_none() {
         footer("at:", &finding.site.place());
     }
-    fault.notes.iter().for_each(|note| footer("note:", note));
+    finding.remarks().iter().for_each(|note| footer("note:", note));
     footer("see:", link);
     text
 }

@@ -8,6 +8,8 @@ use crate::kubernetes::{Image, Release, TIMELINE};
 pub(super) enum Build {
     Retired {
         version: Option<Release>,
+        /// Where a chart's version gives only a bound: the newest release that it can be.
+        at_most: Option<Release>,
         distribution: Option<Distribution>,
     },
     /// The same program, with someone else's fixes.
@@ -29,14 +31,14 @@ impl Build {
             Some(version) if version > TIMELINE.ingress_nginx.last_release => {
                 Self::Fork("a build newer than the last upstream release")
             }
-            _ => Self::Retired { version, distribution: None },
+            _ => Self::Retired { version, at_most: None, distribution: None },
         }
     }
 
     pub fn shipped_by(self, shipper: Option<Distribution>) -> Self {
         match self {
-            Self::Retired { version, distribution } => {
-                Self::Retired { version, distribution: shipper.or(distribution) }
+            Self::Retired { version, at_most, distribution } => {
+                Self::Retired { version, at_most, distribution: shipper.or(distribution) }
             }
             other => other,
         }
@@ -77,7 +79,10 @@ impl Build {
         let is_old_stable =
             ["charts.helm.sh/stable", "kubernetes-charts.storage.googleapis.com", "kubernetes/ingress-nginx"];
         let build = match name {
-            "ingress-nginx" => Self::retired(release.and_then(controller_of_chart)),
+            "ingress-nginx" => match release.and_then(controller_of_chart) {
+                None => Self::Retired { version: None, at_most: newest_controller_of(version), distribution: None },
+                known => Self::retired(known),
+            },
             "rke2-ingress-nginx" => Self::retired(None).shipped_by(Some(Distribution::Rke2)),
             "nginx-ingress-controller" if repository.is_empty() || repository.contains("bitnami") => {
                 Self::retired(None)
@@ -144,4 +149,15 @@ fn controller_of_chart(chart: Release) -> Option<Release> {
         Release(3, 41, 0) => Release(0, 51, 0),
         _ => return None,
     })
+}
+
+/// The newest controller that an old chart, or a range within one line such as `4.11.x`, can ship.
+fn newest_controller_of(chart: &str) -> Option<Release> {
+    let Release(major, minor, _) =
+        Release::parse(chart.trim_start_matches(['~', '=']).trim_end_matches(['x', 'X', '*']).trim_end_matches('.'))?;
+    match (major, minor) {
+        (4, 10..) => Some(Release(1, minor, u32::MAX)),
+        (..=4, _) => Some(Release(1, 9, u32::MAX)),
+        _ => None,
+    }
 }

@@ -9,7 +9,9 @@ pub const RULE: Rule = rule!("ingress-nginx-controller", Warning, |_, _| {}, con
 fn conclude(conclusion: &mut Conclusion<'_>) {
     for install in install::all(conclusion.facts) {
         let fault = match install.build {
-            Build::Retired { version, distribution } => retired(version, distribution, conclusion.target),
+            Build::Retired { version, at_most, distribution } => {
+                retired(version, at_most, distribution, conclusion.target)
+            }
             Build::Fork(name) => Fault::info(format!("runs {name} of ingress-nginx, not the retired upstream one"))
                 .label("maintained outside Kubernetes")
                 .help("Keep it up to date, and check that its maintainer supports your target version."),
@@ -19,11 +21,16 @@ fn conclude(conclusion: &mut Conclusion<'_>) {
     }
 }
 
-fn retired(version: Option<Release>, distribution: Option<Distribution>, target: Version) -> Fault {
+fn retired(
+    version: Option<Release>,
+    at_most: Option<Release>,
+    distribution: Option<Distribution>,
+    target: Version,
+) -> Fault {
     let timeline = &TIMELINE.ingress_nginx;
     let name = version.map_or("ingress-nginx".to_owned(), |version| format!("ingress-nginx v{version}"));
     let untested = if target > timeline.last_tested_on { format!(" and untested on {target}") } else { String::new() };
-    let stopgap = if version.is_some_and(|version| version < timeline.last_release) {
+    let stopgap = if version.or(at_most).is_some_and(|version| version < timeline.last_release) {
         format!(
             " Until then, run the last release, v{}; from v1.12 it refuses snippets by default.",
             timeline.last_release
@@ -35,10 +42,10 @@ fn retired(version: Option<Release>, distribution: Option<Distribution>, target:
         .label("no security fixes since March 2026")
         .help(format!("Move to a Gateway API implementation or to another Ingress controller; the Ingress API itself is not deprecated.{stopgap}"))
         .note_if(distribution.map(distribution_note));
-    let Some(version) = version else {
+    let Some(newest) = version.or(at_most) else {
         return fault.note("Its version cannot be read here, so no vulnerabilities are listed.");
     };
-    let cves = unfixed(version);
+    let cves = unfixed(newest);
     let named =
         cves.iter().map(
             |[id, severity, _, summary]| {
@@ -46,19 +53,16 @@ fn retired(version: Option<Release>, distribution: Option<Distribution>, target:
             },
         );
     fault
+        .note_if(at_most.map(|newest| format!("This chart ships v{newest:#}.x or older.")))
         .note_if((!cves.is_empty()).then(|| format!("It lacks the fixes for {}.", words::list(named, 6))))
         .note("Even the last release bundles an NGINX that is affected by CVE-2026-42945 and CVE-2026-42533.")
-        .detail("version", version.to_string())
+        .detail("version", version.map(|version| version.to_string()))
         .detail("cves", cves.iter().map(|[id, ..]| *id).collect::<Vec<_>>())
 }
 
-/// A version has a fix if it is at or above the entry for its own line, or on a later line than all.
 fn unfixed(version: Release) -> Vec<[&'static str; 4]> {
-    let is_fixed = |fixed_in: &str| {
-        let fixes = fixed_in.split(' ').filter_map(Release::parse);
-        fixes.clone().any(|fix| (fix.0, fix.1) == (version.0, version.1) && version >= fix)
-            || fixes.max().is_some_and(|newest| version >= newest)
-    };
+    let is_fixed =
+        |fixed_in: &str| version.has_fix(&fixed_in.split(' ').filter_map(Release::parse).collect::<Vec<_>>());
     table::rows(include_str!("../../../rules/data/ingress-nginx-cves.tsv"))
         .filter(|[_, _, fixed_in, _]| !is_fixed(fixed_in))
         .collect()

@@ -3,10 +3,14 @@ use std::collections::HashSet;
 use super::annotations::{self, Annotation};
 use super::routing::{CLASS_ANNOTATION, Confidence, Request, Routing, Served};
 use crate::finding::{Fault, Site, words};
-use crate::kubernetes::Object;
+use crate::kubernetes::{Need, Object, Origin};
 use crate::rules::{Check, Conclusion, Rule, rule};
 
-pub const RULE: Rule = rule!("ingress-nginx-ingress", Warning, check, conclude: conclude);
+pub const RULE: Rule =
+    rule!("ingress-nginx-ingress", Warning, check, conclude: conclude, needs: |_| [Need::WORKLOADS, NEEDS].concat());
+
+const NEEDS: &[Need] =
+    &[Need::Objects("networking.k8s.io", "Ingress"), Need::Objects("networking.k8s.io", "IngressClass")];
 
 struct Ingress {
     site: Site,
@@ -15,7 +19,8 @@ struct Ingress {
 }
 
 fn check(object: &Object<'_>, check: &mut Check<'_>) {
-    if !object.is_ingress() {
+    // What a release recorded is read from the cluster too, with the class that it was given.
+    if !object.is_ingress() || object.origin == Origin::Release {
         return;
     }
     let class = object.root.at("spec.ingressClassName").or(object.annotation(CLASS_ANNOTATION));

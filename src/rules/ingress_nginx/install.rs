@@ -17,6 +17,12 @@ pub(super) struct Install {
     pub classes: Vec<(String, bool)>,
 }
 
+/// A kustomization that changes the controller's image for the manifests in its own folder.
+pub(super) struct ImageOverride {
+    pub folder: String,
+    pub build: Build,
+}
+
 /// Which Ingresses a controller takes.
 #[derive(Clone)]
 pub(super) struct Scope {
@@ -76,8 +82,8 @@ impl Install {
                 || base.object.namespace.is_none()
                 || own.object.namespace == base.object.namespace);
         (own.is_partial && !base.is_partial && is_same_object && self.build.is_retired() == other.build.is_retired())
-            || (own.is_stored
-                && base.is_stored
+            || (own.is_stored()
+                && base.is_stored()
                 && !self.is_workload
                 && other.is_workload
                 && other.build != Build::Other)
@@ -86,8 +92,19 @@ impl Install {
 
 /// Every install, once.
 pub(super) fn all(facts: &Facts) -> Vec<Install> {
-    let found: Vec<Install> = facts.all::<Install>().into_iter().cloned().chain(release::resolve_flux(facts)).collect();
-    let may_repeat = |install: &Install| install.site.subject.is_partial || install.site.subject.is_stored;
+    let mut found: Vec<Install> =
+        facts.all::<Install>().into_iter().cloned().chain(release::resolve_flux(facts)).collect();
+    let overrides = facts.all::<ImageOverride>();
+    for install in found.iter_mut().filter(|install| install.is_workload && install.build != Build::Other) {
+        let outermost = overrides
+            .iter()
+            .filter(|image| install.path().starts_with(&image.folder))
+            .min_by_key(|image| image.folder.len());
+        install.build = outermost.map_or(&install.build, |image| &image.build).clone();
+    }
+    let may_repeat = |install: &Install| {
+        install.site.subject.is_partial || (install.site.subject.is_stored() && !install.is_workload)
+    };
     found
         .iter()
         .filter(|install| !(may_repeat(install) && found.iter().any(|other| install.repeats(other))))

@@ -3,7 +3,7 @@
 use globset::GlobSet;
 
 use super::build::{self, Build, Distribution};
-use super::install::{self, Install, Scope};
+use super::install::{self, ImageOverride, Install, Scope};
 use crate::document::Node;
 use crate::finding::{Facts, Site};
 use crate::kubernetes::{Form, Image, Object, Release};
@@ -121,10 +121,9 @@ pub(super) fn resolve_flux(facts: &Facts) -> Vec<Install> {
 fn argo_source(source: Node<'_>, check: &mut Check<'_>) {
     let Some(url) = source.get("repoURL") else { return };
     let (revision, path) = (text(source, "targetRevision"), text(source, "path"));
-    let values = match source.at("helm.valuesObject") {
-        Some(values) => Values::read(Some(values), &check.settings.patched_images),
-        None => inline_values(source.at("helm.values"), check),
-    };
+    let inline = source.at("helm.values").and_then(|text| text.documents().next()?.ok());
+    let values = source.at("helm.valuesObject").or(inline.as_ref().map(|tree| tree.root()));
+    let values = Values::with_parameters(values, &source.select("helm.parameters[]"), &check.settings.patched_images);
     let is_upstream = url.text().trim_end_matches('/').trim_end_matches(".git").ends_with(UPSTREAM);
     if let Some(name) = source.get("chart") {
         chart(name, url.text(), revision, values, check);
@@ -188,6 +187,10 @@ fn kustomization(root: Node<'_>, check: &mut Check<'_>) {
         let reference = format!("{}:{tag}", image.text_at("newName").unwrap_or(text(image, "name")));
         Some(Build::of_image(&reference, if tag.is_empty() { version } else { Release::parse(tag) }, patched))
     };
+    if let Some(build) = replaced(None).filter(|build| !build.is_retired() || build.version().is_some()) {
+        let folder = check.path().rsplit_once('/').map_or_else(String::new, |(folder, _)| format!("{folder}/"));
+        check.remember(ImageOverride { folder, build });
+    }
     let is_install = |resource: &Node<'_>| {
         resource.text().split_once(UPSTREAM).is_some_and(|(host, path)| {
             host.contains("github") && path.starts_with(['/', '.']) && installs_controller(path)
@@ -215,8 +218,15 @@ fn inline_values(text: Option<Node<'_>>, check: &Check<'_>) -> Values {
 
 impl Values {
     fn read(values: Option<Node<'_>>, patched: &GlobSet) -> Self {
-        let string = |path| values?.text_at(path);
-        let is_on = |path| values.and_then(|values| values.bool_at(path));
+        Self::with_parameters(values, &[], patched)
+    }
+
+    /// A parameter has a `name` and a `value`, and wins as `--set` does.
+    fn with_parameters(values: Option<Node<'_>>, parameters: &[Node<'_>], patched: &GlobSet) -> Self {
+        let parameter =
+            |path| parameters.iter().rev().find(|parameter| parameter.text_at("name") == Some(path))?.text_at("value");
+        let string = |path| parameter(path).or_else(|| values?.text_at(path));
+        let is_on = |path| parameter(path).map(|text| text == "true").or_else(|| values?.bool_at(path));
         let class = string("controller.ingressClassResource.name")
             .or(string("controller.ingressClass.name"))
             .unwrap_or("nginx");

@@ -174,7 +174,7 @@ impl<'f> Routing<'f> {
         match closeness.first() {
             Some((true, _)) => self.through(request, &defaults, "the default class"),
             Some((false, _)) => certain(&takers, "it has no class, and such Ingresses are taken by"),
-            None if !request.takes_default && self.installs.iter().any(|install| install.site.subject.is_stored) => {
+            None if !request.takes_default && self.installs.iter().any(|install| install.site.subject.is_stored()) => {
                 None
             }
             None => guess(request),

@@ -1,11 +1,12 @@
+mod live;
 mod mode;
 
 use self::mode::{Mode, Setting};
 use super::{Check, Conclusion, Rule, rule};
-use crate::finding::{Fault, Severity, Site, words};
-use crate::kubernetes::{Form, Machine, Object, TIMELINE, Version};
+use crate::finding::{Change, Fault, Fix, Safety, Severity, Site, words};
+use crate::kubernetes::{ConfigKey, Form, Machine, Need, Object, TIMELINE, Version};
 
-pub const RULE: Rule = rule!("kube-proxy-ipvs", Error, check, conclude: conclude);
+pub const RULE: Rule = rule!("kube-proxy-ipvs", Error, check, conclude: conclude, needs: |_| [Need::WORKLOADS, &[Need::NODES, Need::ComponentConfig]].concat());
 
 /// A place that chooses IPVS, or that leaves the choice to a default.
 struct Choice {
@@ -13,6 +14,10 @@ struct Choice {
     mode: Mode,
     /// How this place spells the two modes to move to.
     spelling: [&'static str; 2],
+    /// The ConfigMap that holds it, on a live cluster.
+    key: Option<ConfigKey>,
+    /// For each of the two modes.
+    fixes: [Option<Fix>; 2],
 }
 
 /// Some Kubespray file sets the mode, so one that does not proves nothing.
@@ -22,6 +27,7 @@ fn check(object: &Object<'_>, check: &mut Check<'_>) {
     if check.target < TIMELINE.kube_proxy.ipvs_deprecated {
         return;
     }
+    live::gather(object, check);
     for Setting { at, mode, spelling } in mode::settings(object) {
         if object.form == Some(Form::Kubespray) && mode != Mode::KubesprayDefault {
             check.remember(KubesprayChose);
@@ -29,7 +35,13 @@ fn check(object: &Object<'_>, check: &mut Check<'_>) {
         match mode {
             Mode::Unresolved => _ = check.is_resolved(at.text),
             Mode::Other => {}
-            _ => check.remember(Choice { site: check.site(at), mode, spelling }),
+            _ => {
+                let key = (check.is_live() && object.is_stored()).then(|| live::key_of(object, check)).flatten();
+                let fix =
+                    |name| check.fix(Safety::Unsafe, format!("Switch to {name} mode"), vec![Change::set(at, name)]);
+                let fixes = spelling.map(|name| (mode == Mode::Ipvs).then(|| fix(name)).flatten());
+                check.remember(Choice { site: check.site(at), mode, spelling, key, fixes });
+            }
         }
     }
 }
@@ -38,9 +50,14 @@ fn conclude(conclusion: &mut Conclusion<'_>) {
     let (facts, target, timeline) = (conclusion.facts, conclusion.target, &TIMELINE.kube_proxy);
     let machines = facts.all::<Machine>();
     let kubespray_chose = !facts.all::<KubesprayChose>().is_empty();
-    for choice in facts.all::<Choice>() {
+    live::unknown_modes(facts).into_iter().for_each(|(site, fault)| conclusion.report(site, fault));
+    for choice in facts
+        .all::<Choice>()
+        .into_iter()
+        .filter(|choice| choice.key.as_ref().is_none_or(|key| live::is_read(key, facts)))
+    {
         let fault = match choice.mode {
-            Mode::Ipvs => ipvs(target, choice.spelling, &machines),
+            Mode::Ipvs => ipvs(target, choice, &machines),
             Mode::Unset if target >= timeline.unset_mode_discouraged => {
                 let message = format!(
                     "kube-proxy's mode is unset, and the default is planned to become nftables in {}",
@@ -61,7 +78,8 @@ fn conclude(conclusion: &mut Conclusion<'_>) {
     }
 }
 
-fn ipvs(target: Version, [nftables, iptables]: [&str; 2], machines: &[&Machine]) -> Fault {
+fn ipvs(target: Version, choice: &Choice, machines: &[&Machine]) -> Fault {
+    let [nftables, iptables] = choice.spelling;
     let timeline = &TIMELINE.kube_proxy;
     let (kernel, disabled, removed) = (timeline.nftables_kernel, timeline.ipvs_disabled, timeline.ipvs_removed);
     let message = if target >= removed {
@@ -79,7 +97,7 @@ fn ipvs(target: Version, [nftables, iptables]: [&str; 2], machines: &[&Machine])
         .map(|machine| &machine.name)
         .collect();
     let all_capable = machines.iter().any(|machine| machine.supports_nftables() == Some(true)) && too_old.is_empty();
-    let choice = if all_capable {
+    let advice = if all_capable {
         format!("Use `{nftables}`: every node's kernel is {kernel:#} or later.")
     } else if too_old.is_empty() {
         format!(
@@ -99,11 +117,13 @@ fn ipvs(target: Version, [nftables, iptables]: [&str; 2], machines: &[&Machine])
     };
     Fault::new(Severity::error_if(target >= disabled), message)
         .label(format!("deprecated since {}", timeline.ipvs_deprecated))
-        .help(format!("{choice} {differences} Check that your CNI supports the mode, then restart kube-proxy."))
+        .help(format!("{advice} {differences} Check that your CNI supports the mode, then restart kube-proxy."))
         .note_if(
             (target < disabled)
                 .then(|| format!("As planned, it is off by default from {disabled} and removed in {removed}.")),
         )
         .detail("replacement", if too_old.is_empty() { nftables } else { iptables })
+        .fix(choice.fixes[usize::from(!too_old.is_empty())].clone())
+        .deprecated_in(timeline.ipvs_deprecated)
         .breaks_in(disabled)
 }

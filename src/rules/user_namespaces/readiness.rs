@@ -1,10 +1,10 @@
 use super::obstacle::{self, Kind};
-use crate::finding::{Facts, Fault, Finding, Readiness, Site, words};
-use crate::kubernetes::{Machine, Object, PodSpec, TIMELINE};
+use crate::finding::{Change, Facts, Fault, Finding, Fix, Readiness, Safety, Site, words};
+use crate::kubernetes::{Machine, Object, Origin, PodSpec, TIMELINE};
 use crate::rules::storage::{self, Claim, Storage};
 use crate::rules::{Check, Conclusion, Rule, rule};
 
-pub const RULE: Rule = rule!("user-namespaces-readiness", Info, check, conclude: conclude);
+pub const RULE: Rule = rule!("user-namespaces-readiness", Info, check, conclude: conclude, needs: super::needs);
 
 const STATUS: &str = "readiness";
 
@@ -16,7 +16,11 @@ struct Pending {
 }
 
 fn check(object: &Object<'_>, check: &mut Check<'_>) {
-    if check.target < TIMELINE.user_namespaces.enabled {
+    // Each workload counts once, as the object that holds its template.
+    if check.target < TIMELINE.user_namespaces.enabled
+        || object.is_made_from_template()
+        || object.origin == Origin::Release
+    {
         return;
     }
     if let Some(obstacle) = Machine::of(object).and_then(|machine| machine.user_namespace_obstacle("")) {
@@ -33,16 +37,11 @@ fn check(object: &Object<'_>, check: &mut Check<'_>) {
         let obstacles = obstacle::obstacles(pod);
         let blockers: Vec<&str> =
             obstacles.iter().filter(|found| found.kind < Kind::HostAccess).map(|found| found.what.as_str()).collect();
-        let is_windows = pod
-            .spec
-            .at("nodeSelector")
-            .and_then(|selector| selector.get("kubernetes.io/os"))
-            .is_some_and(|os| os.has_text("windows"));
         let fault = match obstacles.first() {
             _ if !blockers.is_empty() => blocked(&words::list(&blockers, 4)),
-            _ if is_windows => blocked("Windows"),
+            _ if pod.is_windows() => blocked("Windows"),
             Some(_) => review(&words::list(obstacles.iter().map(|found| &found.what), 4)),
-            None => ready(),
+            None => ready().fix(adopt(pod, check)),
         };
         let at = obstacles.first().map_or(pod.spec, |first| first.node);
         let claims: Vec<Claim> = obstacle::claims(object, pod).into_iter().map(|(_, claim)| claim).collect();
@@ -66,6 +65,15 @@ fn conclude(conclusion: &mut Conclusion<'_>) {
         };
         conclusion.report(&pending.site, fault);
     }
+}
+
+/// Offered only when the rule is selected by name, since no upgrade needs it.
+fn adopt(pod: PodSpec<'_>, check: &Check<'_>) -> Option<Fix> {
+    let is_wanted =
+        check.settings.selected.contains(&RULE.id) && pod.is_exact && check.today() >= TIMELINE.user_namespaces.enabled;
+    is_wanted.then(|| {
+        check.fix(Safety::Unsafe, "Set hostUsers: false", vec![Change::put(pod.spec, "hostUsers", false.into())])
+    })?
 }
 
 fn ready() -> Fault {

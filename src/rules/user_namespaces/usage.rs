@@ -8,7 +8,7 @@ use crate::rules::inventory::RuntimeClass;
 use crate::rules::storage::{self, Claim, Storage};
 use crate::rules::{Check, Conclusion, Rule, rule};
 
-pub const RULE: Rule = rule!("user-namespaces", Error, check, conclude: conclude);
+pub const RULE: Rule = rule!("user-namespaces", Error, check, conclude: conclude, needs: super::needs);
 
 /// A workload that has opted in.
 struct User {

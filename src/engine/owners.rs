@@ -1,0 +1,122 @@
+//! Lands each finding about a stored object once, on its top owner.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use crate::finding::{Facts, Finding, Severity, Stored, Subject};
+use crate::source::PodTwins;
+
+/// Ownership is a tree, unless someone has written a loop.
+const LONGEST_CHAIN: usize = 8;
+
+/// The fact that a stored workload exists, for those that it owns to find.
+pub(super) struct Workload(pub Arc<Subject>);
+
+pub(super) fn roll_up(findings: &mut Vec<Finding>, facts: &Facts) {
+    let (mut live, files): (Vec<_>, Vec<_>) = std::mem::take(findings).into_iter().partition(|finding| {
+        let subject = &finding.site.subject;
+        subject.stored.is_some() || subject.source.release.is_some()
+    });
+    *findings = files;
+    let workloads: HashMap<&str, &Arc<Subject>> = facts
+        .all::<Workload>()
+        .into_iter()
+        .filter_map(|Workload(subject)| Some((subject.stored.as_ref()?.uid.as_str(), subject)))
+        .collect();
+    let twins: HashMap<&str, usize> =
+        facts.all::<PodTwins>().into_iter().map(|twins| (twins.uid.as_str(), twins.count)).collect();
+
+    // The finding that comes first speaks for the rest: a live one, in use, and highest up.
+    live.sort_by_cached_key(|finding| {
+        let subject = &finding.site.subject;
+        (
+            subject.stored.as_ref().is_none_or(|stored| stored.is_dormant),
+            subject.stored.is_some(),
+            top_owner(subject, &workloads).1,
+        )
+    });
+    let mut firsts = HashMap::new();
+    for mut finding in live {
+        let own = finding.site.subject.clone();
+        let (top, depth) = top_owner(&own, &workloads);
+        let is_running_pod =
+            |stored: &&Stored| depth > 0 && !stored.is_dormant && own.object.kind.as_deref() == Some("Pod");
+        let pods = own
+            .stored
+            .as_deref()
+            .filter(is_running_pod)
+            .map(|stored| twins.get(stored.uid.as_str()).copied().unwrap_or(1));
+        let object = &top.object;
+        let key = (
+            finding.rule,
+            object.kind.clone(),
+            object.namespace.clone(),
+            object.name.clone(),
+            own.source.context.is_some(),
+            finding.fault.message.clone(),
+        );
+        // Two dumps in one run are two clusters.
+        let key = (key, finding.site.location.as_ref().map(|location| location.source.path.clone()));
+        match firsts.entry(key) {
+            // The same fault twice in one object stays two findings.
+            Entry::Occupied(first) if !Arc::ptr_eq(&own, first_subject(first.get())) => {
+                let first: &mut Finding = &mut findings[first.get().0];
+                first.pods = pods.map_or(first.pods, |pods| Some(first.pods.unwrap_or(0) + pods));
+                first
+                    .fault
+                    .notes
+                    .extend(own.source.release.as_ref().map(|release| format!("It is also in {release}.").into()));
+                continue;
+            }
+            _ if !grade(&mut finding, &top) => continue,
+            Entry::Occupied(_) => {}
+            Entry::Vacant(vacant) => drop(vacant.insert((findings.len(), own.clone()))),
+        }
+        if depth > 0 {
+            finding.fault.notes.insert(0, format!("The field is in {own}, which it owns.").into());
+        }
+        finding.pods = pods;
+        finding.site.subject = top;
+        findings.push(finding);
+    }
+}
+
+fn first_subject((_, subject): &(usize, Arc<Subject>)) -> &Arc<Subject> {
+    subject
+}
+
+/// The top of an object's chain of owners, and how far up it is. A custom resource is known only by reference.
+fn top_owner(subject: &Arc<Subject>, workloads: &HashMap<&str, &Arc<Subject>>) -> (Arc<Subject>, usize) {
+    let mut top = subject;
+    for depth in 0..LONGEST_CHAIN {
+        let Some((stored, owner)) = top.stored.as_ref().and_then(|stored| Some((stored, stored.owner.as_ref()?)))
+        else {
+            return (top.clone(), depth);
+        };
+        let Some(&known) = workloads.get(owner.uid.as_str()) else {
+            let stored = Some(Box::new(Stored { uid: owner.uid.clone(), owner: None, ..Stored::clone(stored) }));
+            return (Arc::new(Subject { object: owner.object.clone(), stored, ..Subject::clone(top) }), depth + 1);
+        };
+        top = known;
+    }
+    (top.clone(), LONGEST_CHAIN)
+}
+
+/// Lowers a finding that should not block an upgrade. Returns whether it is still worth listing.
+fn grade(finding: &mut Finding, top: &Subject) -> bool {
+    let fault = &mut finding.fault;
+    let is_error = fault.severity == Severity::Error;
+    if finding.site.subject.stored.as_ref().is_some_and(|stored| stored.is_dormant) {
+        fault.severity = Severity::Info;
+        fault.notes.push("It has finished or is scaled to zero, so this matters only on a rollback or a rerun.".into());
+        return is_error;
+    }
+    if is_error && !fault.binds_provider && top.stored.as_ref().is_some_and(|stored| stored.is_provided) {
+        fault.severity = Severity::Warning;
+        fault
+            .notes
+            .push("Kubernetes or your provider maintains this object, and should update it with the cluster.".into());
+    }
+    true
+}

@@ -1,0 +1,88 @@
+mod advice;
+mod evidence;
+mod migration;
+mod reference;
+
+use self::advice::Advice;
+use super::{Check, Rule, Settings, admission_webhook, rule};
+use crate::document::Node;
+use crate::finding::{Fault, Severity};
+use crate::kubernetes::lifecycle::{self, Api, Class};
+use crate::kubernetes::{Need, Object, Origin};
+
+pub const RULE: Rule = rule!("api-version", Error, check, conclude: evidence::conclude, needs: needs);
+
+/// Kinds that controllers write in great numbers, and that nobody applies.
+const MACHINE_MADE: [&str; 14] = [
+    "CertificateSigningRequest",
+    "ControllerRevision",
+    "CSINode",
+    "CSIStorageCapacity",
+    "Event",
+    "EvictionRequest",
+    "IPAddress",
+    "Lease",
+    "LeaseCandidate",
+    "PodCertificateRequest",
+    "PodScheduling",
+    "PodSchedulingContext",
+    "ResourceSlice",
+    "VolumeAttachment",
+];
+
+/// The metadata of each kind that has ever lost a version, and the objects that refer to versions.
+fn needs(settings: &Settings) -> Vec<Need> {
+    let expiring = lifecycle::ALL
+        .iter()
+        .filter(|api| api.removed.is_some() && api.class == Class::Api && !MACHINE_MADE.contains(&api.kind));
+    let current_group = |api: &Api| {
+        lifecycle::group_of(
+            api.replacement.filter(|&(_, kind)| kind == api.kind).map_or(api.api_version, |(version, _)| version),
+        )
+    };
+    let kinds = expiring.chain(&settings.custom_apis).map(|api| Need::Metadata(current_group(api), api.kind));
+    let others =
+        [Need::Objects("autoscaling", "HorizontalPodAutoscaler"), Need::ComponentConfig, Need::DeprecatedRequests];
+    kinds.chain(others).chain(admission_webhook::NEEDS.iter().copied()).collect()
+}
+
+fn check(object: &Object<'_>, check: &mut Check<'_>) {
+    reference::check(object, check);
+    let is_embedded = object.root.host().is_some();
+    if matches!(object.origin, Origin::Stored | Origin::Release) && !is_embedded {
+        return evidence::check(object, check);
+    }
+    if let Some(api) = lifecycle::find_among(&check.settings.custom_apis, object.api_version, object.kind) {
+        manifest(object, api, check);
+    }
+    let nested = match (object.group, object.kind) {
+        (_, "AdmissionConfiguration") if object.group.starts_with("apiserver.") => {
+            object.root.select("plugins[].configuration")
+        }
+        ("", "Config") => object.root.select("users[].user.exec"),
+        _ => Vec::new(),
+    };
+    nested.into_iter().for_each(|configuration| nested_configuration(configuration, check));
+}
+
+fn manifest(object: &Object<'_>, api: &Api, check: &mut Check<'_>) {
+    let advice = Advice::new(api, Some(object), check);
+    let Some(mut fault) = advice.fault() else { return };
+    if object.origin == Origin::Patch && fault.severity == Severity::Error {
+        fault = Fault { severity: Severity::Warning, ..fault }
+            .note("A patch is not sent to the server, but has to name the version of the object that it patches.");
+    }
+    // An item of a typed List may leave its version to the List.
+    let version = object.root.get("apiVersion");
+    let fix = version.and_then(|version| migration::fix(object, version, &advice, check));
+    check.report(version.unwrap_or(object.headline()), fault.fix(fix));
+}
+
+/// A kubeconfig's plugin names only a version.
+fn nested_configuration(configuration: Node<'_>, check: &mut Check<'_>) {
+    let Some(version) = configuration.get("apiVersion") else { return };
+    let api = lifecycle::find(version.text(), configuration.text_at("kind").unwrap_or("ExecCredential"));
+    if let Some(fault) = api.and_then(|api| Advice::new(api, None, check).fault()) {
+        check.report(version, fault);
+    }
+}

@@ -1,0 +1,86 @@
+//! Fields that name another object's API version.
+
+use super::advice::{Advice, doubtful};
+use crate::document::Node;
+use crate::finding::{Change, Fault, Safety, words};
+use crate::kubernetes::Object;
+use crate::kubernetes::lifecycle::{self, Api, Class};
+use crate::rules::{Check, admission_webhook, rbac};
+
+pub(super) fn check(object: &Object<'_>, check: &mut Check<'_>) {
+    if let Some(target) =
+        object.is("autoscaling", "HorizontalPodAutoscaler").then(|| object.root.at("spec.scaleTargetRef")).flatten()
+    {
+        scale_target(target, check);
+    }
+    for webhook in admission_webhook::webhooks(object) {
+        webhook.items_at("rules").for_each(|rule| webhook_rule(webhook, rule, check));
+    }
+}
+
+fn scale_target(target: Node<'_>, check: &mut Check<'_>) -> Option<()> {
+    let version = target.get("apiVersion")?;
+    let api = lifecycle::find_among(&check.settings.custom_apis, version.text(), target.text_at("kind")?)?;
+    let advice = Advice::new(api, None, check);
+    let (fault, new) = (advice.fault()?, advice.replacement.as_ref()?);
+    let fault =
+        Fault { message: format!("its scale target needs a new apiVersion: {}", fault.message).into(), ..fault };
+    let fault = fault.help(format!("Set scaleTargetRef.apiVersion to {}.", new.api_version));
+    let fault = if lifecycle::group_of(new.api_version) == api.group() {
+        doubtful(fault, "The autoscaler looks its target up by group and kind, so it still finds it.".to_owned())
+    } else {
+        fault.note("The autoscaler cannot find its target in that group, and does not scale.")
+    };
+    let safety = if new.introduced.is_none_or(|since| since <= check.today()) { Safety::Safe } else { Safety::Unsafe };
+    let fix =
+        check.fix(safety, format!("Replace with {}", new.api_version), vec![Change::set(version, new.api_version)]);
+    check.report(version, fault.fix(fix));
+    Some(())
+}
+
+fn matches(rule: Node<'_>, api: &Api) -> bool {
+    let version = api.api_version.rsplit('/').next().unwrap_or_default();
+    let is_resource =
+        |entry: Node<'_>| entry.text().split('/').next().is_some_and(|name| name == api.resource || name == "*");
+    api.class == Class::Api
+        && rbac::lists(rule, "apiGroups", api.group())
+        && rbac::lists(rule, "apiVersions", version)
+        && rule.items_at("resources").any(is_resource)
+}
+
+fn webhook_rule(webhook: Node<'_>, rule: Node<'_>, check: &mut Check<'_>) {
+    let target = check.target;
+    let is_covered = |kind: &str| {
+        lifecycle::versions_of(kind)
+            .iter()
+            .any(|api| api.exists_in(target) && webhook.items_at("rules").any(|other| matches(other, api)))
+    };
+    // A kind that is gone altogether leaves nothing to admit.
+    let is_lost = |api: &&Api| {
+        matches(rule, api)
+            && api.removed.is_some_and(|removed| removed <= target)
+            && api.replacement.is_some()
+            && !is_covered(api.kind)
+    };
+    let is_exact = rule.items_at("apiVersions").all(|version| !version.has_text("*"));
+    let lost: Vec<&Api> =
+        lifecycle::ALL.iter().filter(|_| is_exact || !rbac::lists(rule, "apiGroups", "*")).filter(is_lost).collect();
+    let (Some(last), Some(versions)) = (lost.iter().max_by_key(|api| api.removed), rule.get("apiVersions")) else {
+        return;
+    };
+    let advice = Advice::new(last, None, check);
+    let (Some(fault), Some(new)) = (advice.fault(), &advice.replacement) else { return };
+    let mut resources: Vec<&str> = lost.iter().map(|api| api.resource).collect();
+    resources.sort_unstable();
+    resources.dedup();
+    let name = words::brief(webhook.text_at("name").unwrap_or_default());
+    let message = format!("webhook `{name}` is no longer called for {}: {}", words::list(resources, 4), fault.message);
+    let fault = Fault { message: message.into(), ..fault }
+        .help(format!("Add {} to the rule, once the webhook can read that version.", new.api_version));
+    // A rule that lists many groups, versions and resources matches some pairs only by accident.
+    let matches_others = lifecycle::ALL.iter().any(|api| api.exists_in(target) && matches(rule, api));
+    check.report(
+        versions,
+        if matches_others { doubtful(fault, "The rule still matches other resources.".to_owned()) } else { fault },
+    );
+}

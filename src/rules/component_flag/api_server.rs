@@ -1,0 +1,108 @@
+//! Control plane settings that are wrong only in combination.
+
+use super::rows;
+use crate::document::Node;
+use crate::finding::{Fault, Site, words};
+use crate::kubernetes::component::{Component, Invocation};
+use crate::kubernetes::{Object, TIMELINE};
+use crate::rules::{Check, Conclusion};
+
+const PEER_FLAGS: [&str; 4] =
+    ["--peer-ca-file", "--proxy-client-cert-file", "--proxy-client-key-file", "--requestheader-client-ca-file"];
+
+/// A kube-apiserver container, and the flags that it lacks for the mixed version proxy.
+struct Server {
+    site: Site,
+    missing: Vec<&'static str>,
+    asks_for_proxy: Option<bool>,
+}
+
+pub(super) fn check(invocation: &Invocation<'_>, check: &mut Check<'_>) {
+    let flags = &invocation.flags;
+    if invocation.component != Component::ApiServer {
+        return;
+    }
+    let conflicts: Vec<&str> = ["--service-account-signing-key-file", "--service-account-key-file"]
+        .into_iter()
+        .filter(|name| flags.value(name).is_some())
+        .collect();
+    if let Some(endpoint) = flags
+        .get("service-account-signing-endpoint")
+        .filter(|flag| flag.value.is_some_and(|value| !value.text.is_empty()) && !conflicts.is_empty())
+    {
+        let fault = Fault::error(format!(
+            "kube-apiserver will not start: an external token signer cannot be combined with {}",
+            words::list(conflicts, 2)
+        ));
+        check.report(
+            endpoint.name,
+            fault.label("conflicts").help("Delete the key file flags; the external signer supplies the keys."),
+        );
+    }
+    if let Some(container) = invocation.container.filter(|_| !check.subject().is_partial) {
+        let gates = flags
+            .0
+            .iter()
+            .filter(|flag| flag.is("feature-gates"))
+            .filter_map(|flag| flag.value)
+            .flat_map(|list| list.text.split(','));
+        let asks_for_proxy = gates
+            .filter_map(|gate| gate.trim().strip_prefix("UnknownVersionInteroperabilityProxy="))
+            .next_back()
+            .map(|value| value == "true");
+        let missing = PEER_FLAGS.into_iter().filter(|name| flags.value(name).is_none()).collect();
+        check.remember(Server {
+            site: check.site(container.get("command").unwrap_or(container)),
+            missing,
+            asks_for_proxy,
+        });
+    }
+}
+
+pub(super) fn conclude(conclusion: &mut Conclusion<'_>) {
+    let servers = conclusion.facts.all::<Server>();
+    let is_useful = servers.len() > 1 && conclusion.target >= TIMELINE.features.mixed_version_proxy;
+    for server in
+        servers.iter().filter(|server| !server.missing.is_empty() && server.asks_for_proxy.unwrap_or(is_useful))
+    {
+        let fault =
+            Fault::info(format!("the mixed version proxy cannot work without {}", words::list(&server.missing, 4)))
+                .label("flags are missing");
+        let help = "Add them to every API server. During an upgrade, one that lacks a resource then passes the request on instead of answering 404.";
+        conclusion.report(&server.site, fault.help(help));
+    }
+}
+
+/// A KMS provider with no `apiVersion` is v1.
+pub(super) fn encryption(root: Node<'_>, check: &mut Check<'_>) {
+    for provider in root.select("resources[].providers[].kms") {
+        let version = provider.get("apiVersion");
+        if let Some(row) =
+            rows("kube-apiserver", "config-value").find(|row| row.rejects(version.map_or("v1", Node::text)))
+        {
+            check.report(version.unwrap_or(provider), row.fault("default support for KMS v1", check.target));
+        }
+    }
+}
+
+pub(super) fn flex_volume_directory(object: &Object<'_>, check: &mut Check<'_>) {
+    let since = TIMELINE.features.kubeadm_drops_flex_mount;
+    let managers = object
+        .invocations
+        .iter()
+        .filter(|invocation| invocation.component == Component::ControllerManager && check.target >= since);
+    let mounts = object.root.select("controllerManager.extraVolumes[].mountPath");
+    let unmounted = managers
+        .filter_map(|manager| manager.flags.value("flex-volume-plugin-dir"))
+        .find(|path| !mounts.iter().any(|mount| path.text.starts_with(mount.text())));
+    if let Some(path) = unmounted {
+        let fault = Fault::warning(format!(
+            "from {since} kubeadm no longer mounts the flexVolume directory into kube-controller-manager"
+        ))
+        .label("not mounted");
+        check.report(
+            path,
+            fault.help("Add it to `controllerManager.extraVolumes`, or move to a CSI driver.").breaks_in(since),
+        );
+    }
+}

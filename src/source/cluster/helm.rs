@@ -1,0 +1,140 @@
+//! Helm releases: for each, the revision that `helm upgrade` would start from.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::api::{Failure, JSON};
+use super::discovery::{Resource, encode};
+use super::list::Listing;
+use super::scan::{REQUESTS_AT_ONCE, Scan, explain};
+use super::{concurrently, record};
+use crate::document::Node;
+use crate::finding::{Harvest, HelmRecord, Source};
+use crate::kubernetes::Origin;
+use crate::source::text::Input;
+
+/// What the labels of one record say.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Revision {
+    number: u64,
+    status: String,
+    object: String,
+}
+
+pub(super) fn check(scan: &Scan<'_>, harvest: &mut Harvest) {
+    for resource in [Resource::core("Secret", "secrets"), Resource::core("ConfigMap", "configmaps")] {
+        for namespace in scan.scopes() {
+            let listing = Listing {
+                resource: resource.clone(),
+                namespace,
+                selector: Some(("labelSelector", "owner=helm")),
+                is_metadata_only: true,
+            };
+            let mut releases: BTreeMap<(String, String), Vec<Revision>> = BTreeMap::new();
+            let outcome = listing.read(&scan.api, &mut |item| {
+                if let Some((release, revision)) = labels(item) {
+                    releases.entry(release).or_default().push(revision);
+                }
+            });
+            if let Err(failure) = outcome {
+                let reason = format!("{}; --no-helm-releases leaves releases out", explain(&failure, "list", &listing));
+                scan.unread(&format!("helm-releases/{}", resource.plural), reason, true, harvest);
+            }
+            let releases = Vec::from_iter(releases);
+            scan.job.progress.inc_length(releases.len() as u64);
+            let checked = concurrently(&releases, REQUESTS_AT_ONCE, |((namespace, name), revisions)| {
+                scan.job.progress.set_message("Helm releases");
+                scan.job.progress.inc(1);
+                check_release(scan, &Listing { namespace: Some(namespace), ..listing.clone() }, name, revisions)
+            });
+            checked.into_iter().for_each(|release| harvest.absorb(release));
+        }
+    }
+}
+
+/// Names may hold dots, so they are taken from the labels.
+fn labels(item: Node<'_>) -> Option<((String, String), Revision)> {
+    let text = |path| item.text_at(path).map(str::to_owned);
+    let revision = Revision {
+        number: text("metadata.labels.version")?.parse().ok()?,
+        status: text("metadata.labels.status")?,
+        object: text("metadata.name")?,
+    };
+    Some(((text("metadata.namespace")?, text("metadata.labels.name")?), revision))
+}
+
+/// The highest deployed revision, or else the highest of all. An uninstalled release is gone.
+fn choose(revisions: &[Revision]) -> Option<&Revision> {
+    let latest = revisions.iter().max().filter(|latest| latest.status != "uninstalled")?;
+    revisions.iter().filter(|revision| revision.status == "deployed").max().or(Some(latest))
+}
+
+fn check_release(scan: &Scan<'_>, listing: &Listing<'_>, name: &str, revisions: &[Revision]) -> Harvest {
+    let mut harvest = Harvest::default();
+    let (Some(chosen), Some(latest)) = (choose(revisions), revisions.iter().max()) else { return harvest };
+    let namespace = listing.namespace.unwrap_or_default();
+    let what = format!("helm-releases/{namespace}/{name}");
+    if latest.status.starts_with("pending") {
+        harvest.coverage.notes.push(format!(
+            "Helm release {namespace}/{name} is {}; Helm will not upgrade it until that is resolved.",
+            latest.status
+        ));
+    }
+    let record = match scan
+        .api
+        .json(&format!("{}/{}", listing.resource.path(listing.namespace), encode(&chosen.object)), JSON)
+    {
+        Ok(object) => {
+            record::decode(object["data"]["release"].as_str().unwrap_or_default(), listing.resource.kind == "Secret")
+                .map_err(|error| format!("the record of revision {} cannot be decoded: {error}", chosen.number))
+        }
+        Err(Failure::NotFound) => Err("the release changed during the scan".to_owned()),
+        Err(failure) => Err(explain(&failure, "get", listing)),
+    };
+    let record = match record {
+        Ok(record) => record,
+        Err(reason) => {
+            scan.unread(&what, reason, true, &mut harvest);
+            return harvest;
+        }
+    };
+    let cluster_scoped = scan.discovery.cluster_scoped_kinds();
+    for (manifest, is_hook) in record.manifests() {
+        let release = HelmRecord {
+            namespace: namespace.to_owned(),
+            name: name.to_owned(),
+            revision: chosen.number,
+            is_newest: chosen == latest,
+            is_hook,
+        };
+        let source =
+            Arc::new(Source { path: scan.name_of(&what), release: Some(release), ..Source::clone(&scan.source) });
+        let input = Input {
+            default_namespace: Some((namespace, &cluster_scoped)),
+            ..Input::new(source, manifest, Origin::Release)
+        };
+        harvest.absorb(input.check(scan.job.visit));
+    }
+    harvest.coverage.skips.clear();
+    harvest.coverage.helm_releases += 1;
+    harvest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_revision_is_the_one_that_helm_upgrades_from() {
+        let chosen = |statuses: &str| {
+            let revision =
+                |(number, status): (u64, &str)| Revision { number, status: status.to_owned(), object: String::new() };
+            choose(&(8..).zip(statuses.split(' ')).map(revision).collect::<Vec<_>>()).map(|revision| revision.number)
+        };
+        assert_eq!(chosen("superseded superseded deployed"), Some(10));
+        assert_eq!(chosen("deployed deployed failed"), Some(9));
+        assert_eq!(chosen("deployed pending-upgrade"), Some(8));
+        assert_eq!(chosen("superseded failed"), Some(9));
+        assert_eq!(chosen("superseded uninstalled"), None);
+    }
+}

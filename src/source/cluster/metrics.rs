@@ -1,0 +1,40 @@
+//! The API server's own record of requests for deprecated APIs. It is a hint, so going without it is no gap.
+
+use super::api::Api;
+use crate::finding::Facts;
+use crate::kubernetes::Version;
+
+const METRIC: &[u8] = b"apiserver_requested_deprecated_apis{";
+
+/// The fact that some client has used an API since this API server started.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct DeprecatedRequest {
+    pub api_version: String,
+    pub resource: String,
+    pub removed: Version,
+}
+
+pub(super) fn read(api: &Api<'_>, facts: &mut Facts) {
+    let (mut line, mut requests) = (Vec::new(), std::collections::BTreeSet::new());
+    let _ = api.stream("/metrics", "text/plain", &mut |bytes| {
+        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+            line.extend_from_slice(piece);
+            if piece.ends_with(b"\n") {
+                requests.extend(line.strip_prefix(METRIC).and_then(|labels| parse(&String::from_utf8_lossy(labels))));
+                line.clear();
+            }
+        }
+    });
+    requests.into_iter().for_each(|request| facts.add(request));
+}
+
+/// Gives nothing for a row with no removal release, such as the one that reading Endpoints causes.
+fn parse(labels: &str) -> Option<DeprecatedRequest> {
+    let label =
+        |name: &str| labels.split(',').find_map(|pair| pair.strip_prefix(name)?.strip_prefix("=\"")?.split('"').next());
+    Some(DeprecatedRequest {
+        api_version: format!("{}/{}", label("group")?, label("version")?).trim_start_matches('/').to_owned(),
+        resource: label("resource")?.to_owned(),
+        removed: label("removed_release")?.parse().ok()?,
+    })
+}

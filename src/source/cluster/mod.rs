@@ -1,0 +1,87 @@
+//! Live clusters. Every request is a GET, and each page is checked as it arrives and then dropped.
+
+mod api;
+mod discovery;
+mod helm;
+mod kubeconfig;
+mod list;
+mod metrics;
+mod record;
+mod scan;
+mod twins;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rayon::prelude::*;
+
+pub use self::kubeconfig::KubeconfigError;
+pub use self::metrics::DeprecatedRequest;
+pub use self::twins::PodTwins;
+use super::{InputError, Visitor};
+use crate::finding::{Cluster, Harvest};
+use crate::kubernetes::lifecycle::Api;
+use crate::kubernetes::{Need, Version};
+
+const CLUSTERS_AT_ONCE: usize = 8;
+
+/// What to read, and for each need whether going without it is a gap or only a note.
+pub type Needs = BTreeMap<Need, bool>;
+
+/// The fact that every object of a kind was read, so that one which was not seen does not exist.
+pub struct Listed(pub String);
+
+pub struct ClusterInputs {
+    pub kubeconfig: Option<PathBuf>,
+    /// Empty for the current context.
+    pub contexts: Vec<String>,
+    pub all_contexts: bool,
+    /// Empty for the whole cluster.
+    pub namespaces: Vec<String>,
+    /// For each request.
+    pub timeout: Duration,
+    pub helm_releases: bool,
+    pub target: Version,
+    /// The lifecycles that the user gave for their own kinds.
+    pub custom_apis: Vec<Api>,
+    /// Writes a line for the person who is waiting.
+    pub log: fn(&str),
+}
+
+impl ClusterInputs {
+    /// Scans each cluster, and hands its harvest to `finish` as soon as it is whole.
+    pub fn scan<T: Send>(
+        &self,
+        needs: &Needs,
+        visit: Visitor<'_>,
+        finish: &(dyn Fn(Cluster, Harvest) -> T + Sync),
+    ) -> Result<Vec<T>, InputError> {
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(2)
+            .enable_all()
+            .build()
+            .map_err(InputError::Threads)?;
+        let targets = runtime.block_on(kubeconfig::targets(self))?;
+        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
+        let progress = ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear);
+        let job = scan::Job { inputs: self, needs, visit, runtime: runtime.handle(), progress: &progress };
+        let results = concurrently(&targets, CLUSTERS_AT_ONCE, |target| {
+            let (cluster, harvest) = job.scan(target);
+            finish(cluster, harvest)
+        });
+        // A credential plugin that hangs must not keep the process alive.
+        runtime.shutdown_background();
+        Ok(results)
+    }
+}
+
+/// Maps in order, on threads of its own, since the work mostly waits for a server.
+fn concurrently<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    match rayon::ThreadPoolBuilder::new().num_threads(threads.min(items.len()).max(1)).build() {
+        Ok(pool) => pool.install(|| items.par_iter().with_max_len(1).map(&work).collect()),
+        Err(_) => items.iter().map(work).collect(),
+    }
+}

@@ -1,0 +1,10 @@
+//! Tests against a real etcd and kube-apiserver. `scripts/test` installs them, and runs these.
+
+mod access;
+mod connecting;
+mod faults;
+mod findings;
+mod proxy;
+mod releases;
+pub mod server;
+mod tables;

@@ -1,0 +1,115 @@
+//! The shape of every table in `rules/data`. The program reads them leniently, so a slip would be a silent miss.
+
+use std::collections::{BTreeMap, HashSet};
+
+use crate::support::repository;
+
+pub type Row = BTreeMap<String, String>;
+
+pub fn table(name: &str) -> Vec<Row> {
+    let text = std::fs::read_to_string(repository().join("rules/data").join(name)).unwrap();
+    let mut lines = text.lines().map(|line| line.split('\t').map(str::to_owned).collect::<Vec<_>>());
+    let header = lines.next().unwrap();
+    lines
+        .inspect(|cells| assert_eq!(cells.len(), header.len(), "{name}: {cells:?}"))
+        .map(|cells| header.iter().cloned().zip(cells).collect())
+        .collect()
+}
+
+pub fn minor(cell: &str) -> Option<u32> {
+    cell.strip_prefix("1.")?.parse().ok()
+}
+
+/// Each column in order: `name` for any text, `name!` if required, `name@` for a minor, `name=a|b` for a choice.
+const SHAPES: [(&str, usize, &str); 8] = [
+    (
+        "api-lifecycle.tsv",
+        2,
+        "api_version! kind! class=api|subresource|config resource introduced@ deprecated@ removed@ replacement replacement_kind replacement_since@ default_on=true|false| basis=shipped|planned| note",
+    ),
+    ("api-migrations.tsv", 2, "kinds! from! change"),
+    (
+        "component-flags.tsv",
+        4,
+        "component=kube-apiserver|kube-controller-manager|kube-scheduler|kubelet|kube-proxy|kubeadm type=flag|flag-value|admission-plugin|scheduler-plugin|config-field|config-value|kubeadm-gate name! value removed@! effect=fatal|ignored|changed replacement basis! note",
+    ),
+    (
+        "feature-gates.tsv",
+        1,
+        "name! introduced@! stage! default=true|false default_changed@ locked_since@ locked_value=true|false| removed@ history! basis! note",
+    ),
+    (
+        "fields.tsv",
+        4,
+        "type=volume|provisioner|node-label|taint|annotation|label|field|value|image|condition applies_to! path match deprecated@ stops_working@ effect=broken|needs-csi|ignored|rejected|changed|unknown-field|deprecated replacement basis! note",
+    ),
+    (
+        "ingress-nginx-annotations.tsv",
+        1,
+        "annotation! portability=standard|experimental|implementation-specific|none gateway_api_equivalent ingress2gateway note",
+    ),
+    ("ingress-nginx-cves.tsv", 1, "id! severity=critical|high|lower fixed_in! summary!"),
+    (
+        "metrics.tsv",
+        3,
+        "old! new version@! change=removed|hidden|deprecated|label-removed|label-value label basis! note",
+    ),
+];
+
+#[test]
+fn every_table_has_its_shape() {
+    for file in repository()
+        .join("rules/data")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+    {
+        assert!(file == "timeline.toml" || SHAPES.iter().any(|(name, ..)| *name == file), "{file} has no shape");
+    }
+    for (file, key_columns, shape) in SHAPES {
+        let names: Vec<&str> = shape.split(' ').map(|column| column.split(['!', '@', '=']).next().unwrap()).collect();
+        let text = std::fs::read_to_string(repository().join("rules/data").join(file)).unwrap();
+        assert_eq!(text.lines().next().unwrap(), names.join("\t"));
+        let mut keys = HashSet::new();
+        for row in table(file) {
+            assert!(
+                keys.insert(names[..key_columns].iter().map(|name| row[*name].clone()).collect::<Vec<_>>()),
+                "{file} repeats {row:?}"
+            );
+            for (name, column) in names.iter().zip(shape.split(' ')) {
+                let cell = &row[*name];
+                let is_valid = (!column.contains('!') || !cell.is_empty())
+                    && (!column.contains('@') || cell.is_empty() || minor(cell).is_some())
+                    && column
+                        .split_once('=')
+                        .is_none_or(|(_, choices)| choices.split('|').any(|choice| choice == cell));
+                assert!(is_valid, "{file}: {name} in {row:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn lifecycles_are_in_order_and_replacements_exist() {
+    let rows = table("api-lifecycle.tsv");
+    for row in &rows {
+        let dates: Vec<u32> =
+            ["introduced", "deprecated", "removed"].iter().filter_map(|column| minor(&row[*column])).collect();
+        assert!(dates.is_sorted(), "{row:?}");
+        assert_eq!(row["removed"].is_empty(), row["basis"].is_empty(), "{row:?}");
+        let is_listed = rows
+            .iter()
+            .any(|other| (&other["api_version"], &other["kind"]) == (&row["replacement"], &row["replacement_kind"]));
+        assert!(row["replacement"].is_empty() || is_listed, "{row:?}");
+    }
+}
+
+#[test]
+fn gate_histories_agree_with_their_locks() {
+    for row in table("feature-gates.tsv") {
+        let last: Vec<&str> = row["history"].rsplit(' ').next().unwrap().split(':').collect();
+        assert!(minor(last[0]).is_some() && matches!(last[2], "true" | "false"), "{row:?}");
+        assert_eq!(row["locked_since"].is_empty(), row["locked_value"].is_empty(), "{row:?}");
+        assert!(last.get(3).is_none() || last[2] == row["locked_value"], "{row:?}");
+    }
+}
