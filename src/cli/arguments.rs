@@ -35,6 +35,11 @@ pub(super) enum Command {
     /// Check for upgrade hazards (the default)
     #[command(after_help = EXIT_CODES)]
     Check(Box<CheckArguments>),
+    /// Write the upgrade's runbook: what to fix before each hop, who fixes it, and the steps
+    Plan(Box<super::plan::Arguments>),
+    /// Convert resources to their successors
+    #[command(subcommand)]
+    Migrate(super::migrate::Command),
     /// List the rules
     Rules {
         #[arg(short = 'o', long, value_enum, default_value_t)]
@@ -47,6 +52,9 @@ pub(super) enum Command {
     },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    #[command(hide = true)]
+    Man,
 }
 
 #[derive(Args)]
@@ -57,6 +65,9 @@ pub(super) struct CheckArguments {
     /// The report's format
     #[arg(short = 'o', long, value_enum, default_value_t, help_heading = "Report")]
     pub format: Format,
+    /// Also write the report to a file, as in sarif=report.sarif; repeatable
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = report_file, help_heading = "Report")]
+    pub report: Vec<(Format, PathBuf)>,
     /// The least severity to list; the rest are still counted [default: warning]
     #[arg(long, value_enum, value_name = "SEVERITY", help_heading = "Report")]
     pub min_severity: Option<Severity>,
@@ -72,6 +83,37 @@ pub(super) struct CheckArguments {
 
     #[command(flatten)]
     pub gate: GateArguments,
+    /// Fail only on what this baseline does not have
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Exit code")]
+    pub baseline: Option<PathBuf>,
+    /// Record today's findings and gaps, and pass
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "fixing", help_heading = "Exit code")]
+    pub write_baseline: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub fixes: FixArguments,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Fixes", group = clap::ArgGroup::new("fixing").multiple(true))]
+pub(super) struct FixArguments {
+    /// Make the safe fixes, and report what remains
+    #[arg(long, group = "fixing")]
+    pub fix: bool,
+    /// Print the fixes as a patch, and write nothing
+    #[arg(long, group = "fixing")]
+    pub diff: bool,
+    /// With --fix or --diff, include the fixes that a person should review
+    #[arg(long, requires = "fixing")]
+    pub unsafe_fixes: bool,
+}
+
+fn report_file(text: &str) -> Result<(Format, PathBuf), String> {
+    let (format, file) = text
+        .split_once('=')
+        .filter(|(_, file)| !file.is_empty())
+        .ok_or("write FORMAT=FILE, as in sarif=report.sarif")?;
+    Ok((clap::ValueEnum::from_str(format, false)?, file.into()))
 }
 
 /// What to read, and what to check it for.
@@ -100,7 +142,29 @@ pub(super) struct ScanArguments {
     pub config: Option<PathBuf>,
 
     #[command(flatten)]
+    pub render: RenderArguments,
+    #[command(flatten)]
     pub cluster: ClusterArguments,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Charts and overlays")]
+pub(super) struct RenderArguments {
+    /// A values file for every chart; repeatable
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub values: Vec<PathBuf>,
+    /// A value for every chart, as Helm's --set takes it; repeatable
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+    /// Do not render charts, and count them as skipped
+    #[arg(long)]
+    pub no_render: bool,
+    /// Also build each top-level Kustomize overlay
+    #[arg(long)]
+    pub kustomize: bool,
+    /// How long one chart or overlay may take
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = duration)]
+    pub render_timeout: Duration,
 }
 
 #[derive(Args)]
@@ -153,6 +217,9 @@ pub(super) struct GateArguments {
     /// Pass although no object was found
     #[arg(long)]
     pub allow_empty: bool,
+    /// For a commit hook: pass although no object was found or a chart cannot be rendered
+    #[arg(long)]
+    pub hook: bool,
 }
 
 /// Parses a rule id, and offers the ids to shells.

@@ -4,15 +4,19 @@ mod arguments;
 mod check;
 mod completions;
 mod explain;
+mod fixing;
+mod migrate;
 mod output;
+mod plan;
 mod rules;
 mod setup;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 
 use self::arguments::{Cli, Command};
+use crate::engine::baseline::BaselineError;
 use crate::engine::config::ConfigError;
 use crate::report::text::{plain, write_lines};
 use crate::source::InputError;
@@ -33,6 +37,8 @@ enum Error {
     #[error(transparent)]
     Input(#[from] InputError),
     #[error(transparent)]
+    Baseline(#[from] BaselineError),
+    #[error(transparent)]
     Glob(#[from] globset::Error),
     #[error("cannot {0}: {1}")]
     Io(String, std::io::Error),
@@ -46,18 +52,31 @@ pub fn run() -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
         log(&format!("internal error at {}", panic.location().map_or_else(String::new, ToString::to_string)));
     }));
-    let cli = Cli::parse();
+    let cli = Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit());
     let outcome = match cli.command.unwrap_or(Command::Check(Box::new(cli.check))) {
         Command::Check(arguments) => check::run(&arguments),
+        Command::Plan(arguments) => plan::run(&arguments),
+        Command::Migrate(command) => migrate::run(&command),
         Command::Rules { format } => rules::run(format),
         Command::Explain { rule } => explain::run(rule),
         Command::Completions { shell } => completions::run(shell),
+        Command::Man => {
+            output::to_stdout(|out| clap_mangen::Man::new(Cli::command()).render(out)).map(|()| Exit::Clean)
+        }
     };
     let exit = outcome.unwrap_or_else(|error| {
         log(&format!("error: {error}"));
         Exit::Usage
     });
     ExitCode::from(exit as u8)
+}
+
+/// Installed as `kubectl-k136_lint`, the program is run as `kubectl k136-lint`, and its usage should say so.
+fn command() -> clap::Command {
+    let program = std::env::args_os().next().map(std::path::PathBuf::from);
+    let is_plugin = program
+        .is_some_and(|program| program.file_name().is_some_and(|name| name.to_string_lossy().starts_with("kubectl-")));
+    if is_plugin { Cli::command().bin_name("kubectl k136-lint") } else { Cli::command() }
 }
 
 /// Writes a line to standard error, which may be closed.

@@ -1,8 +1,10 @@
-//! Standard output.
+//! Standard output, and files.
 
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
 use super::Error;
+use crate::source::write_atomically;
 
 /// A reader that has gone, as `head` does, is no error, and does not change the exit code.
 pub(super) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
@@ -13,4 +15,10 @@ pub(super) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
         }
         _ => Ok(()),
     }
+}
+
+pub(super) fn to_file(file: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
+    let mut bytes = Vec::new();
+    let written = write(&mut bytes).and_then(|()| write_atomically(file, &bytes, || true));
+    written.map(drop).map_err(|error| Error::Io(format!("write {}", file.display()), error))
 }

@@ -8,24 +8,35 @@ use globset::GlobSet;
 
 use super::arguments::{Cli, GateArguments, ScanArguments};
 use super::{Error, Exit};
+use crate::engine::baseline::Baseline;
 use crate::engine::config::{Config, FailOn, Pattern};
+use crate::engine::policy::Policy;
 use crate::engine::{Engine, Inputs};
 use crate::finding::{Report, Severity};
 use crate::kubernetes::Target;
 use crate::rules::{RULES, Rule, Settings};
-use crate::source::{ClusterInputs, Excludes, FileInputs, PathGlobs, paths};
+use crate::source::{ClusterInputs, Excludes, FileInputs, InputError, PathGlobs, RenderOptions, ValueSet, paths};
 
 pub(super) struct Setup<'a> {
     pub arguments: &'a ScanArguments,
     pub config: Config,
+    pub baseline: Option<PathBuf>,
+    gate: &'a GateArguments,
     working: PathBuf,
 }
 
 impl<'a> Setup<'a> {
-    pub fn new(arguments: &'a ScanArguments) -> Result<Self, Error> {
+    pub fn new(arguments: &'a ScanArguments, gate: &'a GateArguments) -> Result<Self, Error> {
         let working =
             std::env::current_dir().map_err(|error| Error::Io("find the working folder".to_owned(), error))?;
-        Ok(Self { arguments, config: Config::load(arguments.config.as_deref(), &working)?, working })
+        let config = Config::load(arguments.config.as_deref(), &working)?;
+        Ok(Self {
+            arguments,
+            baseline: config.baseline.as_ref().map(|file| config.folder.join(file)),
+            config,
+            gate,
+            working,
+        })
     }
 
     fn target(&self) -> Target {
@@ -33,15 +44,20 @@ impl<'a> Setup<'a> {
     }
 
     pub fn engine(&self, min_severity: Severity, with_excerpts: bool) -> Result<Engine, Error> {
+        let baseline = self.baseline.as_deref().map(Baseline::read).transpose()?;
+        let policy = Policy { baseline, accepts_render_gaps: self.gate.hook, ..self.config.policy()? };
+        // A rule's infos may be listed under a higher severity.
+        let is_raised = self.config.severity.keys().any(|rule| rule.worst == Severity::Info);
         let settings = Settings {
+            target_patch: self.target().patch,
             target: self.target().version,
             custom_apis: self.config.custom_apis(),
             from: self.arguments.from.or(self.config.from),
             selected: self.arguments.select.iter().map(|rule| rule.id).collect(),
-            excerpts_from: with_excerpts.then_some(min_severity),
+            excerpts_from: with_excerpts.then_some(if is_raised { Severity::Info } else { min_severity }),
             patched_images: GlobSet::new(self.config.patched_images.iter().map(|Pattern(glob)| glob))?,
         };
-        Ok(Engine { rules: self.rules()?, settings, min_severity })
+        Ok(Engine { rules: self.rules()?, settings, policy, min_severity })
     }
 
     fn rules(&self) -> Result<Vec<&'static Rule>, Error> {
@@ -59,7 +75,7 @@ impl<'a> Setup<'a> {
         Ok(rules)
     }
 
-    pub fn inputs(&self, gate: &GateArguments) -> Result<Inputs, Error> {
+    pub fn inputs(&self) -> Result<Inputs, Error> {
         let flags = &self.arguments.cluster;
         let is_live = flags.cluster
             || flags.all_contexts
@@ -69,8 +85,7 @@ impl<'a> Setup<'a> {
         if !is_live && !flags.namespace.is_empty() {
             return Err(Error::Usage("--namespace limits a live scan, so it needs --cluster".to_owned()));
         }
-        let is_stdin_required =
-            (is_live || self.arguments.paths.len() > 1) && !(gate.allow_empty || self.config.allow_empty);
+        let is_stdin_required = (is_live || self.arguments.paths.len() > 1) && !self.allows_empty();
         let clusters = is_live.then(|| ClusterInputs {
             kubeconfig: flags.kubeconfig.clone(),
             contexts: flags.context.clone(),
@@ -94,24 +109,55 @@ impl<'a> Setup<'a> {
         if let Some(name) = misplaced {
             return Err(Error::Usage(format!("the subcommand `{}` must come before the options", name.display())));
         }
-        let configured: Vec<String> = self.config.exclude.iter().map(|Pattern(glob)| glob.glob().to_owned()).collect();
         let excludes = Excludes {
-            configured: PathGlobs::new(&self.config.folder, &configured)?,
+            configured: self.config.globs(&self.config.exclude)?,
             flagged: PathGlobs::new(&self.working, &self.arguments.exclude)?,
         };
         let paths =
             if self.arguments.paths.is_empty() { vec![PathBuf::from(".")] } else { self.arguments.paths.clone() };
-        Ok(FileInputs { paths, excludes, project: paths::resolve(&self.config.folder), is_stdin_required })
+        Ok(FileInputs {
+            paths,
+            excludes,
+            project: paths::resolve(&self.config.folder),
+            is_stdin_required,
+            render: self.render()?,
+        })
     }
 
-    pub fn exit(&self, gate: &GateArguments, report: &Report) -> Exit {
+    fn render(&self) -> Result<RenderOptions, Error> {
+        let flags = &self.arguments.render;
+        let common = ValueSet { files: flags.values.clone(), assignments: flags.set.clone(), ..ValueSet::default() };
+        let sets = self.config.value_sets(&self.working);
+        // Helm would download a values file that is a URL.
+        let named = || sets.iter().flat_map(|(chart, set)| set.files.iter().chain([chart])).chain(&common.files);
+        if let Some(missing) = named().find(|path| !path.exists()) {
+            return Err(InputError::Missing(missing.display().to_string()).into());
+        }
+        let (skips_charts, builds_overlays) =
+            (flags.no_render || self.config.no_render, flags.kustomize || self.config.kustomize);
+        Ok(RenderOptions {
+            target: self.target(),
+            skips_charts,
+            builds_overlays,
+            timeout: flags.render_timeout,
+            common,
+            sets,
+        })
+    }
+
+    fn allows_empty(&self) -> bool {
+        self.gate.allow_empty || self.gate.hook || self.config.allow_empty
+    }
+
+    pub fn exit(&self, report: &Report) -> Exit {
+        let gate = self.gate;
         let failing = match gate.fail_on.or(self.config.fail_on).unwrap_or_default() {
             FailOn::Error => report.counts.at_least(Severity::Error),
             FailOn::Warning => report.counts.at_least(Severity::Warning),
             FailOn::Never => 0,
         };
-        let has_gaps = !(report.coverage.gaps.is_empty() || gate.allow_incomplete || self.config.allow_incomplete);
-        let is_empty = report.coverage.objects == 0 && !(gate.allow_empty || self.config.allow_empty);
+        let has_gaps = !(report.coverage.open_gaps() == 0 || gate.allow_incomplete || self.config.allow_incomplete);
+        let is_empty = report.coverage.objects == 0 && !self.allows_empty();
         match failing {
             0 if has_gaps || is_empty => Exit::Incomplete,
             0 => Exit::Clean,

@@ -8,6 +8,19 @@ pub enum Encoding {
     Utf16Be,
 }
 
+impl Encoding {
+    pub fn encode(self, text: &str) -> Vec<u8> {
+        let utf16 =
+            |bytes: fn(u16) -> [u8; 2]| std::iter::once(0xFEFF).chain(text.encode_utf16()).flat_map(bytes).collect();
+        match self {
+            Self::Utf8 => text.into(),
+            Self::Utf8WithMark => format!("\u{feff}{text}").into(),
+            Self::Utf16Le => utf16(u16::to_le_bytes),
+            Self::Utf16Be => utf16(u16::to_be_bytes),
+        }
+    }
+}
+
 pub fn decode(mut bytes: Vec<u8>) -> (String, Encoding) {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair));

@@ -26,7 +26,7 @@ impl Envelope<'_> {
 #[derive(Clone, Copy)]
 pub struct Item<'a> {
     source: &'a str,
-    span: Span,
+    pub span: Span,
     is_json: bool,
 }
 

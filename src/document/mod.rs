@@ -3,7 +3,9 @@
 mod builder;
 mod chunk;
 mod decode;
+mod edit;
 mod embedded;
+mod emit;
 mod error;
 mod json;
 mod lines;
@@ -21,7 +23,8 @@ mod yaml;
 mod tests;
 
 pub use chunk::{Chunk, split};
-pub use decode::decode;
+pub use decode::{Encoding, decode};
+pub use edit::{Edit, Editor};
 pub use error::ParseError;
 pub use lines::{Lines, Position};
 pub use node::Node;

@@ -1,7 +1,6 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::decode::Encoding;
 use super::*;
 use crate::seeded;
 

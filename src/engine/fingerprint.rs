@@ -24,7 +24,7 @@ pub(super) fn assign(findings: &mut [Finding]) {
     }
 }
 
-pub(super) fn hash(parts: &[&str]) -> u64 {
+pub fn hash(parts: &[&str]) -> u64 {
     let digest =
         parts.iter().fold(Sha256::new(), |hasher, part| hasher.chain_update(part).chain_update([0])).finalize();
     digest.iter().take(8).fold(0, |hash, &byte| hash << 8 | u64::from(byte))

@@ -1,16 +1,21 @@
 //! Runs the rules over every source, and turns what they found into a report.
 
+pub mod baseline;
 pub mod config;
 mod fingerprint;
 mod owners;
+pub mod policy;
+mod variants;
 mod visit;
 
 use std::sync::Arc;
 
-use crate::finding::{Cluster, Counts, Finding, Gap, Harvest, Readiness, Report, RuleSummary, Severity, Source};
+pub use self::fingerprint::hash;
+use self::policy::Policy;
+use crate::finding::{BaselineOutcome, Cluster, Counts, Finding, Gap, Harvest, Report, RuleSummary, Severity, Source};
 use crate::kubernetes::{TIMELINE, Version};
 use crate::rules::{self, Conclusion, Rule, Settings};
-use crate::source::{ClusterInputs, FileInputs, InputError, Needs, Visitor};
+use crate::source::{ClusterInputs, FileInputs, InputError, Needs, Reach, Visitor};
 
 pub struct Inputs {
     pub files: Option<FileInputs>,
@@ -20,6 +25,7 @@ pub struct Inputs {
 pub struct Engine {
     pub rules: Vec<&'static Rule>,
     pub settings: Settings,
+    pub policy: Policy,
     /// The least severity that is listed.
     pub min_severity: Severity,
 }
@@ -32,7 +38,8 @@ pub struct Scope {
 
 impl Engine {
     pub fn run(&self, inputs: &Inputs) -> Result<Report, InputError> {
-        Ok(self.report(self.scan(inputs, self.needs(), &|entry, harvest| self.visit(entry, harvest))?))
+        let mut scopes = self.scan(inputs, self.needs(), &|entry, harvest| self.visit(entry, harvest))?;
+        Ok(self.report(inputs, &mut scopes))
     }
 
     /// Reads every input with a visitor that may do more than [`Self::visit`], and lets the rules conclude.
@@ -51,7 +58,7 @@ impl Engine {
         let mut needs = Needs::new();
         for rule in &self.rules {
             for need in (rule.needs)(&self.settings) {
-                *needs.entry(need).or_default() |= rule.worst > Severity::Info;
+                *needs.entry(need).or_default() |= self.policy.severity(rule, rule.worst) > Severity::Info;
             }
         }
         needs
@@ -72,14 +79,14 @@ impl Engine {
             coverage.gaps.extend(outcome.err().map(|reason| Gap::new(rule.id.0, reason)));
         }
         owners::roll_up(findings, facts);
-        let from = self.settings.current_version(&source).filter(|&from| from <= self.settings.target);
-        for finding in findings.iter_mut() {
-            finding.is_new = from.and_then(|from| finding.fault.is_new(from, self.settings.target));
+        if let Some(from) = self.settings.current_version(&source).filter(|&from| from <= self.settings.target) {
+            findings.iter_mut().for_each(|finding| finding.is_new = finding.fault.is_new(from, self.settings.target));
         }
         Scope { cluster, harvest }
     }
 
-    pub fn report(&self, scopes: Vec<Scope>) -> Report {
+    /// Takes the findings and the coverage out of the scopes, and leaves their facts.
+    pub fn report(&self, inputs: &Inputs, scopes: &mut [Scope]) -> Report {
         let summary = |rule: &&Rule| RuleSummary {
             id: rule.id,
             title: rule.title(),
@@ -87,29 +94,19 @@ impl Engine {
             page: rule.page,
             counts: Counts::default(),
         };
-        let mut report = Report {
-            target: self.settings.target,
-            from: self.settings.from,
-            findings: Vec::new(),
-            counts: Counts::default(),
-            rules: self.rules.iter().map(summary).collect(),
-            clusters: Vec::new(),
-            readiness: Readiness::default(),
-            coverage: Default::default(),
-        };
-        for Scope { cluster, harvest: Harvest { mut findings, facts, coverage } } in scopes {
-            rules::tally_readiness(&findings, &facts, &mut report.readiness);
+        let mut report =
+            Report::new(self.settings.target, self.settings.from, self.rules.iter().map(summary).collect());
+        let reach = Reach::of(inputs.files.as_ref(), inputs.clusters.as_ref());
+        for scope in scopes {
+            self.apply_policy(scope, &reach, &mut report);
+            let (mut findings, coverage) =
+                (std::mem::take(&mut scope.harvest.findings), std::mem::take(&mut scope.harvest.coverage));
             let mut counts = Counts::default();
             for finding in &findings {
                 counts += finding.severity();
-                report.counts += finding.severity();
-                report
-                    .rules
-                    .iter_mut()
-                    .filter(|rule| rule.id == finding.rule)
-                    .for_each(|rule| rule.counts += finding.severity());
+                report.count(finding);
             }
-            report.clusters.extend(cluster.map(|cluster| Cluster {
+            report.clusters.extend(scope.cluster.clone().map(|cluster| Cluster {
                 counts,
                 objects: coverage.objects,
                 gaps: coverage.gaps.len(),
@@ -117,13 +114,36 @@ impl Engine {
             }));
             findings.retain(|finding| finding.severity() >= self.min_severity);
             findings.sort_by(|a, b| order(a).cmp(&order(b)));
-            report.findings.extend(findings);
+            report.findings.append(&mut findings);
             report.coverage.absorb(coverage);
         }
         fingerprint::assign(&mut report.findings);
         report.coverage.notes.extend(target_note(self.settings.target));
         report.coverage.tidy();
         report
+    }
+
+    fn apply_policy(&self, scope: &mut Scope, reach: &Reach, report: &mut Report) {
+        let Harvest { findings, facts, coverage } = &mut scope.harvest;
+        if self.rules.iter().any(|rule| rule.id == rules::UNUSED_SUPPRESSION.id) {
+            let unused = policy::unused_comments(findings, facts, coverage, &self.rules, reach.is_partial);
+            findings.extend(
+                unused.into_iter().map(|(site, fault)| Finding::new(rules::UNUSED_SUPPRESSION.id, site, fault)),
+            );
+        }
+        variants::merge(findings);
+        rules::tally_readiness(findings, facts, &mut report.readiness);
+        for rule in self.rules.iter().filter(|rule| self.policy.severities.contains_key(&rule.id)) {
+            findings
+                .iter_mut()
+                .filter(|finding| finding.rule == rule.id)
+                .for_each(|finding| finding.fault.severity = self.policy.severity(rule, finding.severity()));
+        }
+        report.suppressed += self.policy.suppress(findings);
+        self.policy.accept_gaps(coverage);
+        if let Some(baseline) = &self.policy.baseline {
+            baseline.apply(scope, reach, &self.rules, report.baseline.get_or_insert_with(BaselineOutcome::default));
+        }
     }
 }
 

@@ -77,6 +77,7 @@ pub(super) fn roll_up(findings: &mut Vec<Finding>, facts: &Facts) {
             finding.fault.notes.insert(0, format!("The field is in {own}, which it owns.").into());
         }
         finding.pods = pods;
+        finding.site.ignored.extend(own.ignored.iter().cloned());
         finding.site.subject = top;
         findings.push(finding);
     }

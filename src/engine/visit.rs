@@ -14,6 +14,7 @@ impl Engine {
         if entry.object.is_stored() && !entry.object.pod_specs.is_empty() && entry.object.kind != "Pod" {
             harvest.facts.add(Workload(entry.subject()));
         }
+        harvest.coverage.unrendered += usize::from(entry.object.installs_remote_chart());
         self.check(&entry.object, entry, harvest);
         for host in embedded::hosts(&entry.object) {
             for document in host.documents() {

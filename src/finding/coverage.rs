@@ -9,11 +9,34 @@ pub struct Gap {
     pub line: Option<u32>,
     pub reason: String,
     pub context: Option<String>,
+    /// Why it does not fail the run, if it does not.
+    pub accepted: Option<String>,
+    /// It is a chart or an overlay that could not be rendered.
+    #[serde(skip)]
+    pub is_rendering: bool,
+}
+
+impl std::fmt::Display for Gap {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}: {}", self.source, self.reason)?;
+        self.accepted.as_ref().map_or(Ok(()), |why| write!(formatter, " (accepted: {why})"))
+    }
 }
 
 impl Gap {
     pub fn new(source: impl Into<String>, reason: impl Into<String>) -> Self {
-        Self { source: source.into(), line: None, reason: reason.into(), context: None }
+        Self {
+            source: source.into(),
+            line: None,
+            reason: reason.into(),
+            context: None,
+            accepted: None,
+            is_rendering: false,
+        }
+    }
+
+    pub fn of_rendering(source: String, reason: String) -> Self {
+        Self { is_rendering: true, ..Self::new(source, reason) }
     }
 
     pub fn at_line(source: impl Into<String>, line: u32, reason: impl std::fmt::Display) -> Self {
@@ -33,6 +56,10 @@ pub struct Coverage {
     pub files: usize,
     pub objects: usize,
     pub helm_releases: usize,
+    pub charts: usize,
+    pub overlays: usize,
+    /// Charts that Flux or Argo CD would fetch.
+    pub unrendered: usize,
     /// Stored objects that do not show which API version they were written with.
     pub without_evidence: usize,
     /// Values that a rule needed, and that were still placeholders.
@@ -48,6 +75,11 @@ impl Coverage {
         self.skips.push(Skip { source: source.into(), reason: reason.into() });
     }
 
+    /// The gaps that have not been accepted.
+    pub fn open_gaps(&self) -> usize {
+        self.gaps.iter().filter(|gap| gap.accepted.is_none()).count()
+    }
+
     /// Puts the lists in order, with nothing twice.
     pub fn tidy(&mut self) {
         self.gaps.sort();
@@ -61,6 +93,9 @@ impl Coverage {
         self.files += other.files;
         self.objects += other.objects;
         self.helm_releases += other.helm_releases;
+        self.charts += other.charts;
+        self.overlays += other.overlays;
+        self.unrendered += other.unrendered;
         self.without_evidence += other.without_evidence;
         self.unresolved += other.unresolved;
         self.gaps.extend(other.gaps);

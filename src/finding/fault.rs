@@ -193,6 +193,16 @@ impl Finding {
             .collect()
     }
 
+    /// The help and the remarks, for formats that have one place for both.
+    pub fn advice(&self) -> Vec<String> {
+        let command = self
+            .fault
+            .fix
+            .iter()
+            .filter_map(|fix| Some(format!("To change the live object: {}", fix.command.as_ref()?)));
+        std::iter::once(self.fault.help.to_string()).chain(self.remarks()).chain(command).collect()
+    }
+
     /// The object and what breaks in it.
     pub fn headline(&self) -> String {
         format!("{}: {}", self.site.subject, self.fault.message)

@@ -59,6 +59,15 @@ pub enum PathStep {
     Index(usize),
 }
 
+impl From<Step<'_>> for PathStep {
+    fn from(step: Step<'_>) -> Self {
+        match step {
+            Step::Key(key) => Self::Key(key.to_owned()),
+            Step::Index(index) => Self::Index(index),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     Replace(Value),
@@ -138,11 +147,8 @@ impl<'a> Change<'a> {
             };
             node = host;
         }
-        let step = |step| match step {
-            Step::Key(key) => PathStep::Key(String::from(key)),
-            Step::Index(index) => PathStep::Index(index),
-        };
-        Some(Operation { path: node.steps_from(root).into_iter().map(step).collect(), action })
+
+        Some(Operation { path: node.steps_from(root).into_iter().map(PathStep::from).collect(), action })
     }
 }
 

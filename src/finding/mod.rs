@@ -12,5 +12,5 @@ pub use coverage::{Coverage, Gap, Skip};
 pub use fault::{Fault, Finding, RuleId, Severity};
 pub use fix::{Action, Change, Fix, Operation, PathStep, Safety};
 pub use harvest::{Facts, Harvest};
-pub use report::{Cluster, Counts, Readiness, Report, RuleSummary, Verdict};
-pub use site::{Excerpt, HelmRecord, Location, ObjectRef, Owner, Region, Site, Source, Stored, Subject};
+pub use report::{BaselineOutcome, Cluster, Counts, Fixable, Readiness, Report, RuleSummary, Verdict};
+pub use site::{Excerpt, HelmRecord, Location, ObjectRef, Owner, Region, Rendering, Site, Source, Stored, Subject};

@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 use serde::Serialize;
 
-use super::{Coverage, Finding, RuleId, Severity};
+use super::{Coverage, Finding, RuleId, Safety, Severity};
 use crate::kubernetes::Version;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -103,7 +103,26 @@ impl Cluster {
     }
 }
 
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct BaselineOutcome {
+    /// The findings that the baseline has. They are neither listed nor counted with the rest.
+    pub known: Counts,
+    /// Its entries that no longer occur.
+    pub fixed: Vec<String>,
+}
+
+/// How many findings have a fix that edits a file.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Fixable {
+    pub safe: usize,
+    #[serde(rename = "unsafe")]
+    pub to_review: usize,
+}
+
 pub struct Report {
+    pub suppressed: usize,
+    pub baseline: Option<BaselineOutcome>,
+    pub fixable: Fixable,
     pub target: Version,
     pub from: Option<Version>,
     pub clusters: Vec<Cluster>,
@@ -116,6 +135,33 @@ pub struct Report {
 }
 
 impl Report {
+    pub fn new(target: Version, from: Option<Version>, rules: Vec<RuleSummary>) -> Self {
+        Self {
+            target,
+            from,
+            rules,
+            suppressed: 0,
+            baseline: None,
+            fixable: Fixable::default(),
+            clusters: Vec::new(),
+            findings: Vec::new(),
+            counts: Counts::default(),
+            readiness: Readiness::default(),
+            coverage: Coverage::default(),
+        }
+    }
+
+    /// Adds a finding to the totals, whether or not it will be listed.
+    pub fn count(&mut self, finding: &Finding) {
+        self.counts += finding.severity();
+        self.rules.iter_mut().filter(|rule| rule.id == finding.rule).for_each(|rule| rule.counts += finding.severity());
+        match finding.fault.fix.as_ref().filter(|_| finding.site.subject.source.file.is_some()).map(|fix| fix.safety) {
+            Some(Safety::Safe) => self.fixable.safe += 1,
+            Some(Safety::Unsafe) => self.fixable.to_review += 1,
+            None => {}
+        }
+    }
+
     pub fn verdict(&self) -> Verdict {
         Verdict::of(self.counts, self.coverage.gaps.len(), self.coverage.objects)
     }

@@ -1,6 +1,7 @@
 //! Where a finding is: the input, the object, the field and the text.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -20,6 +21,28 @@ pub struct Source {
     pub context: Option<String>,
     pub server_version: Option<Version>,
     pub release: Option<HelmRecord>,
+    /// The file itself, if its text is what was checked.
+    pub file: Option<PathBuf>,
+    pub rendering: Option<Rendering>,
+}
+
+impl Source {
+    /// An input that is known only by a name.
+    pub fn named(name: &str) -> Self {
+        Self { path: name.to_owned(), repository_path: name.to_owned(), ..Self::default() }
+    }
+}
+
+/// How text was produced from a chart or an overlay.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rendering {
+    /// The chart's or the overlay's folder.
+    pub root: String,
+    /// The value set or the overlay, where one file is rendered in several ways.
+    pub variant: Option<String>,
+    pub is_overlay: bool,
+    /// The chart asks which APIs exist, and was not given the target's own list.
+    pub guesses_apis: bool,
 }
 
 /// The revision of a Helm release whose record was read.
@@ -72,6 +95,8 @@ pub struct Subject {
     pub is_partial: bool,
     pub stored: Option<Box<Stored>>,
     pub manager: Option<Manager>,
+    /// The rules that its annotation suppresses.
+    pub ignored: Vec<String>,
 }
 
 impl Subject {
@@ -87,7 +112,13 @@ impl Subject {
 impl fmt::Display for Subject {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ObjectRef { kind, namespace, name, .. } = &self.object;
-        formatter.write_str(&words::brief(kind.as_deref().or(self.form.map(Form::title)).unwrap_or("cluster")))?;
+        formatter.write_str(&words::brief(
+            kind.as_deref().or(self.form.map(Form::title)).unwrap_or(if self.source.path.is_empty() {
+                "cluster"
+            } else {
+                "comment"
+            }),
+        ))?;
         match (namespace, name) {
             (Some(namespace), Some(name)) => write!(formatter, " {}/{}", words::brief(namespace), words::brief(name)),
             (None, Some(name)) => write!(formatter, " {}", words::brief(name)),
@@ -131,9 +162,16 @@ pub struct Site {
     pub field: String,
     pub location: Option<Location>,
     pub excerpt: Option<Box<Excerpt>>,
+    /// The rules that a comment suppresses here.
+    pub ignored: Vec<String>,
 }
 
 impl Site {
+    /// Whether the excerpt is a template's output, in which the line numbers are not the file's.
+    pub fn shows_rendered_text(&self) -> bool {
+        self.location.as_ref().is_some_and(|location| location.region.is_none())
+    }
+
     /// The shortest thing that tells a person where to look.
     pub fn place(&self) -> String {
         let context = || {

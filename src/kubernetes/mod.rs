@@ -2,6 +2,7 @@
 
 pub mod address;
 pub mod component;
+pub mod constraint;
 pub mod embedded;
 pub mod fields;
 mod form;

@@ -85,6 +85,20 @@ impl<'a> Object<'a> {
         self.group == "kustomize.config.k8s.io" || self.form == Some(Form::Kustomization)
     }
 
+    /// Whether this file tells Flux, Argo CD or k3s to install a chart, which is then not among the files.
+    pub fn installs_remote_chart(&self) -> bool {
+        let sources = ["spec.source", "spec.sources[]", "spec.template.spec.source", "spec.template.spec.sources[]"];
+        self.origin == Origin::Manifest
+            && match (self.group, self.kind) {
+                ("helm.toolkit.fluxcd.io", "HelmRelease") | ("helm.cattle.io", "HelmChart") => true,
+                ("argoproj.io", "Application" | "ApplicationSet") => sources
+                    .iter()
+                    .flat_map(|path| self.root.select(path))
+                    .any(|source| source.get("chart").or(source.get("helm")).is_some()),
+                _ => false,
+            }
+    }
+
     pub fn is_stored(&self) -> bool {
         self.origin == Origin::Stored
     }

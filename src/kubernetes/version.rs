@@ -89,12 +89,12 @@ impl fmt::Display for Version {
 pub struct Target {
     pub version: Version,
     /// Only charts can tell patch releases apart.
-    pub patch: u32,
+    pub patch: Option<u32>,
 }
 
 impl Default for Target {
     fn default() -> Self {
-        Self { version: TIMELINE.releases.default_target, patch: 0 }
+        Self { version: TIMELINE.releases.default_target, patch: None }
     }
 }
 
@@ -106,7 +106,12 @@ impl FromStr for Target {
         if version < TIMELINE.releases.oldest_target {
             return Err(VersionError::TooOld(version));
         }
-        Ok(Self { version, patch: Release::parse(text).map_or(0, |release| release.2) })
+        Ok(Self {
+            version,
+            patch: Release::parse(text)
+                .filter(|_| text.split(['-', '+']).next().is_some_and(|numbers| numbers.matches('.').count() == 2))
+                .map(|release| release.2),
+        })
     }
 }
 

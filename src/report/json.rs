@@ -9,8 +9,8 @@ use serde_json::ser::{Formatter, PrettyFormatter};
 
 use super::text::is_control;
 use crate::finding::{
-    Cluster, Counts, Finding, Fix, Gap, HelmRecord, Location, ObjectRef, Readiness, Report, RuleId, Severity, Skip,
-    Verdict,
+    BaselineOutcome, Cluster, Counts, Finding, Fix, Fixable, Gap, HelmRecord, Location, ObjectRef, Readiness, Report,
+    RuleId, Severity, Skip, Verdict,
 };
 use crate::kubernetes::{Manager, Version};
 
@@ -27,6 +27,7 @@ struct Document<'r> {
     findings: Vec<Entry<'r>>,
     gaps: &'r [Gap],
     skipped: &'r [Skip],
+    baseline: Option<&'r BaselineOutcome>,
     notes: &'r [String],
 }
 
@@ -45,6 +46,10 @@ struct Summary {
     #[serde(flatten)]
     counts: Counts,
     suppressed: usize,
+    fixable: Fixable,
+    charts: usize,
+    overlays: usize,
+    unrendered_charts: usize,
     unresolved: usize,
     helm_releases: usize,
     without_evidence: usize,
@@ -124,7 +129,11 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         skipped: coverage.skips.len(),
         objects: coverage.objects,
         counts: report.counts,
-        suppressed: 0,
+        suppressed: report.suppressed,
+        fixable: report.fixable,
+        charts: coverage.charts,
+        overlays: coverage.overlays,
+        unrendered_charts: coverage.unrendered,
         unresolved: coverage.unresolved,
         helm_releases: coverage.helm_releases,
         without_evidence: coverage.without_evidence,
@@ -140,6 +149,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         findings: report.findings.iter().map(Entry::from).collect(),
         gaps: &coverage.gaps,
         skipped: &coverage.skips,
+        baseline: report.baseline.as_ref(),
         notes: &coverage.notes,
     };
     write_value(&document, out)

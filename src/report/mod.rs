@@ -1,7 +1,14 @@
 //! One file per format, each a function of a [`Report`].
 
+mod github;
+mod gitlab;
+pub mod html;
 mod human;
 mod json;
+mod junit;
+pub mod markdown;
+pub mod plan;
+mod sarif;
 mod short;
 mod summary;
 mod table;
@@ -12,7 +19,8 @@ use std::io::{self, Write};
 
 pub use self::json::write_value as write_json;
 use self::terminal::Terminal;
-use crate::finding::Report;
+use crate::finding::{Finding, Gap, Report};
+use crate::source::paths;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -25,11 +33,23 @@ pub enum Format {
     Table,
     /// For programs
     Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// GitHub annotations, and the job summary
+    Github,
+    /// GitLab Code Quality
+    Gitlab,
+    /// JUnit XML
+    Junit,
+    /// For a pull request comment
+    Markdown,
+    /// One self-contained page
+    Html,
 }
 
 impl Format {
     pub fn has_excerpts(self) -> bool {
-        self == Self::Human
+        matches!(self, Self::Human | Self::Html)
     }
 }
 
@@ -49,5 +69,39 @@ pub fn write(report: &Report, format: Format, view: View, out: &mut dyn Write) -
         Format::Short => short::write(report, view, out),
         Format::Table => table::write(report, view, out),
         Format::Json => json::write(report, out),
+        Format::Sarif => sarif::write(report, out),
+        Format::Github => github::write(report, view, out),
+        Format::Gitlab => gitlab::write(report, out),
+        Format::Html => html::write(report, out),
+        Format::Junit => junit::write(report, out),
+        Format::Markdown => out.write_all(markdown::render(report, usize::MAX).as_bytes()),
+    }
+}
+
+fn worst_first(report: &Report) -> Vec<&Finding> {
+    let mut findings: Vec<&Finding> = report.findings.iter().collect();
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity()));
+    findings
+}
+
+/// For formats in which every finding needs a file. A live object gets a path that names it.
+fn repository_path(finding: &Finding) -> String {
+    let (subject, object) = (&finding.site.subject, &finding.site.subject.object);
+    let parts = [&subject.source.context, &object.namespace, &object.kind, &object.name]
+        .into_iter()
+        .flatten()
+        .map(String::as_str);
+    finding.site.location.as_ref().map_or_else(
+        || ["cluster"].into_iter().chain(parts).collect::<Vec<_>>().join("/"),
+        |location| location.source.repository_path.clone(),
+    )
+}
+
+fn gap_path(gap: &Gap) -> String {
+    let real = paths::resolve(gap.source.as_ref());
+    match paths::repository_root(&real).and_then(|root| real.strip_prefix(root).ok()) {
+        _ if gap.context.is_some() => format!("cluster/{}", gap.source),
+        Some(inside) if real.exists() => paths::display(inside),
+        _ => gap.source.clone(),
     }
 }

@@ -8,7 +8,7 @@ use super::View;
 use super::terminal::style_of;
 use super::text::{plain, write_lines};
 use crate::finding::words::count;
-use crate::finding::{Cluster, Readiness, Report, Severity, Verdict};
+use crate::finding::{BaselineOutcome, Cluster, Fixable, Readiness, Report, Severity, Verdict};
 
 /// "Blocked for 1.36".
 pub(super) fn verdict(report: &Report) -> String {
@@ -27,7 +27,8 @@ pub(super) fn counts(report: &Report) -> String {
             count(objects, "object")
         ),
     };
-    format!("{found}, {} skipped, {} unchecked", coverage.skips.len(), coverage.gaps.len())
+    let suppressed = if report.suppressed > 0 { format!(", {} suppressed", report.suppressed) } else { String::new() };
+    format!("{found}, {} skipped, {} unchecked{suppressed}", coverage.skips.len(), coverage.gaps.len())
 }
 
 /// Sentences that qualify the verdict.
@@ -38,6 +39,25 @@ pub(super) fn notes(report: &Report) -> Vec<String> {
         notes.push(format!(
             "{} not listed; see all with --min-severity info.",
             count(report.hidden(), "lesser finding")
+        ));
+    }
+    notes.extend(fixable(report.fixable));
+    if let Some(BaselineOutcome { known, fixed }) = &report.baseline {
+        let stale = if fixed.is_empty() {
+            String::new()
+        } else {
+            format!(" {} of its entries no longer occur; renew it with --write-baseline.", fixed.len())
+        };
+        notes.push(format!(
+            "The baseline hides {} and {}.{stale}",
+            count(known.errors, "error"),
+            count(known.warnings, "warning")
+        ));
+    }
+    if coverage.unrendered > 0 {
+        notes.push(format!(
+            "{} referenced but not rendered; --cluster checks what Flux and Argo CD install.",
+            count(coverage.unrendered, "remote chart")
         ));
     }
     if coverage.unresolved > 0 {
@@ -53,6 +73,15 @@ pub(super) fn notes(report: &Report) -> Vec<String> {
     notes
 }
 
+fn fixable(Fixable { safe, to_review }: Fixable) -> Option<String> {
+    match (safe, to_review) {
+        (0, 0) => None,
+        (_, 0) => Some(format!("{} fixable with --fix.", count(safe, "finding"))),
+        (0, _) => Some(format!("{} fixable with --fix --unsafe-fixes.", count(to_review, "finding"))),
+        _ => Some(format!("{} fixable with --fix, and {to_review} more with --unsafe-fixes.", count(safe, "finding"))),
+    }
+}
+
 pub(super) fn readiness(Readiness { ready, review, blocked, nodes, capable_nodes }: Readiness) -> Option<String> {
     let total = ready + review + blocked;
     let others = [(review, "to review"), (blocked, "blocked")].into_iter().filter(|&(number, _)| number > 0);
@@ -62,20 +91,22 @@ pub(super) fn readiness(Readiness { ready, review, blocked, nodes, capable_nodes
     (total > 0).then(|| format!("{ready} of {} could use user namespaces{others}{on_nodes}.", count(total, "workload")))
 }
 
-/// The gaps, and with `--verbose` the skips.
+/// The gaps, the baseline's stale entries, and with `--verbose` the skips.
 pub(super) fn write_coverage(report: &Report, view: View, wraps: bool, out: &mut dyn Write) -> io::Result<()> {
-    let gaps = report.coverage.gaps.iter().map(|gap| ("not checked", Severity::Warning, &gap.source, &gap.reason));
+    let gaps = report.coverage.gaps.iter().map(|gap| ("not checked", Severity::Warning, gap.to_string()));
     let skips = report
         .coverage
         .skips
         .iter()
         .filter(|_| view.verbose)
-        .map(|skip| ("skipped", Severity::Info, &skip.source, &skip.reason));
-    for (state, severity, source, reason) in gaps.chain(skips) {
-        let (lead, text) = (
-            format!("{}: ", view.terminal.paint(style_of(severity), state)),
-            format!("{}: {}", plain(source), plain(reason)),
-        );
+        .map(|skip| ("skipped", Severity::Info, format!("{}: {}", skip.source, skip.reason)));
+    let fixed = report
+        .baseline
+        .iter()
+        .flat_map(|baseline| &baseline.fixed)
+        .map(|entry| ("fixed", Severity::Info, entry.clone()));
+    for (state, severity, text) in gaps.chain(skips).chain(fixed) {
+        let (lead, text) = (format!("{}: ", view.terminal.paint(style_of(severity), state)), plain(&text));
         write_lines(out, &if wraps { view.terminal.wrap(&lead, &text) } else { lead + &text })?;
     }
     Ok(())

@@ -17,6 +17,7 @@ use crate::source::{Entry, Listed};
 #[derive(Clone)]
 pub struct Settings {
     pub target: Version,
+    pub target_patch: Option<u32>,
     /// The current version, where the user gave it.
     pub from: Option<Version>,
     /// The least severity that will be shown with an excerpt, if the report has excerpts.
@@ -68,6 +69,11 @@ impl<'c> Check<'c> {
     /// The object that findings are reported on: for an embedded object, the one that holds it.
     pub fn subject(&self) -> Arc<Subject> {
         self.entry.subject()
+    }
+
+    /// Whether a chart chose the object's version from a list of APIs that still had the removed ones.
+    pub fn is_version_guessed(&self) -> bool {
+        self.entry.source().rendering.as_ref().is_some_and(|rendering| rendering.guesses_apis)
     }
 
     /// Whether the object was read from a running cluster, where all that exists can be seen.
@@ -154,7 +160,7 @@ impl<'c> Conclusion<'c> {
     /// Reports a fault of the cluster as a whole. `topic` tells it from the rule's other such faults.
     pub fn report_on_cluster(&mut self, topic: String, fault: Fault) {
         let subject = Arc::new(Subject { source: self.source.clone(), ..Subject::default() });
-        self.report(&Site { subject, field: topic, location: None, excerpt: None }, fault);
+        self.report(&Site { subject, field: topic, location: None, excerpt: None, ignored: Vec::new() }, fault);
     }
 
     /// Tells the reader something that is not a finding.

@@ -11,6 +11,7 @@ pub static INVENTORY: Rule = Rule {
     worst: Severity::Error,
     check: gather,
     conclude: |_| {},
+    relates_objects: false,
     needs: |_| Vec::new(),
 };
 

@@ -8,6 +8,7 @@ mod storage;
 
 mod admission_webhook;
 mod api_version;
+mod chart_kube_version;
 mod component_flag;
 mod deprecated_field;
 mod feature_availability;
@@ -55,7 +56,12 @@ pub static RULES: &[&Rule] = &[
     &kubelet_proxy_rbac::RULE,
     &admission_webhook::RULE,
     &service_account_token::RULE,
+    &chart_kube_version::RULE,
+    &UNUSED_SUPPRESSION,
 ];
+
+/// It is about the other rules' findings, so the engine reports it.
+pub const UNUSED_SUPPRESSION: Rule = rule!("unused-suppression", Warning, |_, _| {}, needs: |_| Vec::new());
 
 pub struct Rule {
     pub id: RuleId,
@@ -67,6 +73,22 @@ pub struct Rule {
     pub conclude: fn(&mut Conclusion<'_>),
     /// What to read from a live cluster.
     pub needs: fn(&Settings) -> Vec<Need>,
+    /// Some of its findings appear only when other files are read too.
+    pub relates_objects: bool,
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Rule {}
+
+impl std::hash::Hash for Rule {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
 }
 
 /// A rule with its page. What is not given is as for a rule that looks at one workload at a time.
@@ -80,6 +102,7 @@ macro_rules! rule {
                 worst: $crate::finding::Severity::$worst,
                 check: $check,
                 conclude: |_| {},
+                relates_objects: false,
                 needs: |_| $crate::kubernetes::Need::WORKLOADS.to_vec(),
             }
         }

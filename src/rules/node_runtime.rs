@@ -3,7 +3,7 @@ use crate::finding::{Fault, Severity, Site, words};
 use crate::kubernetes::component::{Component, parse_bool};
 use crate::kubernetes::{Machine, Need, Object, PodSpec, TIMELINE, Word};
 
-pub const RULE: Rule = rule!("node-runtime", Error, check, conclude: conclude, needs: |_| [Need::WORKLOADS, &[Need::NODES, Need::ComponentConfig]].concat());
+pub const RULE: Rule = rule!("node-runtime", Error, check, conclude: conclude, relates_objects: true, needs: |_| [Need::WORKLOADS, &[Need::NODES, Need::ComponentConfig]].concat());
 
 /// A workload that uses something which not every runtime has.
 struct Demand {

@@ -6,7 +6,7 @@ use crate::document::Node;
 use crate::finding::{Fault, Severity, Site, words};
 use crate::kubernetes::{Need, Object, Origin, PodSpec, TIMELINE};
 
-pub const RULE: Rule = rule!("selinux-mount", Warning, check, conclude: conclude, needs: |_| {
+pub const RULE: Rule = rule!("selinux-mount", Warning, check, conclude: conclude, relates_objects: true, needs: |_| {
     [Need::WORKLOADS, Need::STORAGE, &[Need::Objects("storage.k8s.io", "CSIDriver")]].concat()
 });
 

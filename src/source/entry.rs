@@ -4,10 +4,13 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::text::Input;
-use super::{excerpt, outline, patch};
+use super::trace::Mark;
+use super::{directive, excerpt, outline, patch};
 use crate::document::{Node, Span};
 use crate::finding::{Change, Fix, Gap, Location, ObjectRef, Owner, Region, Safety, Site, Source, Stored, Subject};
 use crate::kubernetes::{Manager, ManagerKind, Object, Origin, Word};
+
+const IGNORE: &str = "k136-lint.io/ignore";
 
 pub struct Entry<'a> {
     pub object: Object<'a>,
@@ -68,6 +71,12 @@ impl<'a> Entry<'a> {
             is_partial: object.is_partial(),
             manager: manager.or_else(|| stored.as_ref().and_then(|_| object.manager())),
             stored,
+            ignored: object
+                .annotation(IGNORE)
+                .iter()
+                .flat_map(|rules| rules.text().split(','))
+                .map(|rule| rule.trim().to_owned())
+                .collect(),
         }
     }
 
@@ -79,6 +88,7 @@ impl<'a> Entry<'a> {
             field: word.node.outermost().path_from(root),
             location: None,
             excerpt: None,
+            ignored: Vec::new(),
         };
         let secrets = || self.secrets.get_or_init(|| excerpt::secret_spans(root, self.object.kind));
         if self.source().context.is_some() {
@@ -88,7 +98,23 @@ impl<'a> Entry<'a> {
         let span = word.part().map_or_else(|| marked_node(word.node, root).span(), |part| word.node.span_of(part));
         let lines = &self.input.lines;
         let region = Region { start: lines.position(span.start as usize), end: lines.position(span.end as usize) };
-        site.location = Some(Location { source: self.input.source.clone(), region: Some(region) });
+        site.ignored = directive::ignored_at(&self.input.directives, region.start.line);
+        let is_rendered = self.source().rendering.is_some();
+        site.location = Some(Location { source: self.input.source.clone(), region: (!is_rendered).then_some(region) });
+        if let Some(tracer) = self.input.tracer {
+            let start = lines.text()[..span.start as usize].rfind('\n').map_or(0, |newline| newline + 1);
+            let mark = Mark {
+                word,
+                node: marked_node(word.node, root),
+                line: lines.text()[start..].lines().next().unwrap_or_default(),
+            };
+            if let Some((location, excerpt, ignored)) =
+                tracer.trace(&self.object, &mark).map(|(original, span)| original.place(span))
+            {
+                site.ignored.extend(ignored);
+                return Site { location: Some(location), excerpt: with_excerpt.then(|| Box::new(excerpt)), ..site };
+            }
+        }
         site.excerpt = with_excerpt.then(|| Box::new(excerpt::of_text(lines.text(), span, root.span(), secrets())));
         site
     }
@@ -111,7 +137,11 @@ impl<'a> Entry<'a> {
             Origin::Stored if self.source().context.is_some() => {
                 fix.command = Some(patch::command(&self.object, self.source(), &operations)?)
             }
-            Origin::Manifest | Origin::Patch => (fix.operations, fix.digest) = (operations, self.input.digest()),
+            Origin::Manifest | Origin::Patch
+                if self.source().rendering.is_none() && !self.source().path.contains(".tgz/") =>
+            {
+                (fix.operations, fix.digest) = (operations, self.input.digest())
+            }
             _ => return None,
         }
         Some(fix)
@@ -128,7 +158,7 @@ impl<'a> Entry<'a> {
 }
 
 /// The smallest thing to mark for a node: a scalar itself, or a collection's key or first child.
-fn marked_node<'a>(node: Node<'a>, root: Node<'a>) -> Node<'a> {
+pub(super) fn marked_node<'a>(node: Node<'a>, root: Node<'a>) -> Node<'a> {
     if node.is_scalar() && !node.text().is_empty() {
         return node;
     }

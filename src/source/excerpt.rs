@@ -12,7 +12,7 @@ const LINES_AFTER: usize = 1;
 const REACH: usize = 400;
 
 /// The parts of an object that an excerpt must not show.
-pub(super) fn secret_spans(root: Node<'_>, kind: &str) -> Vec<Span> {
+pub fn secret_spans(root: Node<'_>, kind: &str) -> Vec<Span> {
     let is_secret_kind = |kind: &str| kind.eq_ignore_ascii_case("secret");
     let mut spans = Vec::from_iter(is_secret_kind(kind).then(|| root.span()));
     for node in root.descendants() {

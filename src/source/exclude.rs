@@ -37,6 +37,10 @@ impl PathGlobs {
         Ok(Self { base, relative: relative.build()?, absolute: absolute.build()? })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.relative.is_empty()
+    }
+
     /// Whether an absolute path matches.
     pub fn matches(&self, path: &Path) -> bool {
         self.absolute.is_match(path) || path.strip_prefix(&self.base).is_ok_and(|inside| self.relative.is_match(inside))
@@ -53,7 +57,7 @@ pub struct Excludes {
 
 impl Excludes {
     pub(super) fn is_empty(&self) -> bool {
-        self.configured.relative.is_empty() && self.flagged.relative.is_empty()
+        self.configured.is_empty() && self.flagged.is_empty()
     }
 
     pub(super) fn matches(&self, absolute: &Path, below_root: &Path) -> bool {

@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::chart::Charts;
+use super::helm::{self, Charts};
 use super::text::{Input, names_object};
 use super::walk::{self, Found};
-use super::{Excludes, InputError, Visitor, kustomization, paths, read};
+use super::{Excludes, InputError, RenderOptions, Visitor, kustomization, overlay, read};
 use crate::finding::{Coverage, Gap, Harvest, Source};
 use crate::kubernetes::Origin;
 
@@ -25,12 +25,14 @@ pub struct FileInputs {
     pub project: PathBuf,
     /// Standard input with no object is a gap.
     pub is_stdin_required: bool,
+    pub render: RenderOptions,
 }
 
 enum Unit {
     Stdin,
     File(Found, Origin),
     Chart(Found),
+    Overlay(Found),
 }
 
 impl FileInputs {
@@ -39,8 +41,10 @@ impl FileInputs {
         let units = self.units(&mut harvest.coverage)?;
         let check = |unit: &Unit| match unit {
             Unit::Stdin => {
-                let source = Source { path: STDIN.to_owned(), repository_path: STDIN.to_owned(), ..Source::default() };
-                let mut harvest = check_text(read::stream(io::stdin().lock()), source, Origin::Manifest, None, visit);
+                let text = read::stream(io::stdin().lock());
+                let rendered = text.as_ref().ok().and_then(|text| helm::check_piped(text, self, visit));
+                let mut harvest =
+                    rendered.unwrap_or_else(|| check_text(text, Source::named(STDIN), Origin::Manifest, None, visit));
                 // The command before the pipe may have failed, and objects from elsewhere would hide that.
                 if self.is_stdin_required && harvest.coverage.objects == 0 && harvest.coverage.gaps.is_empty() {
                     harvest = Harvest::of_gap(Gap::new(STDIN, "it holds no Kubernetes object"));
@@ -51,12 +55,18 @@ impl FileInputs {
                 let text = if file.is_named { read::named(&file.path) } else { read::file(&file.path) };
                 check_text(text, file.source(), *origin, None, visit)
             }
-            Unit::Chart(folder) => check_chart(folder, visit),
+            Unit::Chart(chart) => helm::check(chart, self, visit),
+            Unit::Overlay(kustomization) => overlay::check(kustomization, self, visit),
         };
         Ok(harvest.merge(match &units[..] {
             // One small file should not wait for threads to start.
             [only] => check(only),
-            _ => units.par_iter().map(check).reduce(Harvest::default, Harvest::merge),
+            // A chart takes far longer than a file, so then each unit is a task of its own.
+            _ => units
+                .par_iter()
+                .with_max_len(if units.iter().all(|unit| matches!(unit, Unit::File(..))) { usize::MAX } else { 1 })
+                .map(check)
+                .reduce(Harvest::default, Harvest::merge),
         }))
     }
 
@@ -85,36 +95,25 @@ impl FileInputs {
         files.extend(generated);
         let mut seen = HashSet::new();
         let mut units = Vec::from_iter(self.paths.iter().find(is_stdin).map(|_| Unit::Stdin));
+        let overlays = if self.render.builds_overlays { overlay::top_level(&files) } else { Vec::new() };
+        let mut is_first = |found: &Found| seen.insert(found.real.clone().into_os_string());
         for file in files {
-            match charts.owner(&file) {
-                Some(chart) if seen.insert(chart.real.clone().into_os_string()) => units.push(Unit::Chart(chart)),
-                None if seen.insert(file.real.clone().into_os_string()) => {
-                    let origin = if patches.contains(&file.real) { Origin::Patch } else { Origin::Manifest };
-                    units.push(Unit::File(file, origin));
-                }
-                _ => {}
+            let is_package =
+                || file.is_named && [".tgz", ".tar.gz"].iter().any(|ending| file.file_name().ends_with(ending));
+            let owner = charts.owner(&file).or_else(|| is_package().then(|| (file.clone(), false)));
+            let is_plain = owner.as_ref().is_none_or(|&(_, is_guess)| is_guess);
+            units.extend(owner.map(|(chart, _)| chart).filter(&mut is_first).map(Unit::Chart));
+            if is_plain && is_first(&file) {
+                let origin = if patches.contains(&file.real) { Origin::Patch } else { Origin::Manifest };
+                units.push(Unit::File(file, origin));
             }
         }
+        units.extend(overlays.into_iter().filter(|overlay| charts.owner(overlay).is_none()).map(Unit::Overlay));
         Ok(units)
     }
 }
 
-fn check_chart(folder: &Found, visit: Visitor<'_>) -> Harvest {
-    let values = read::file(&folder.real.join("values.yaml")).ok();
-    let mut harvest = Harvest::default();
-    for file in
-        ["Chart.yaml", "requirements.yaml"].map(|name| folder.join(name)).iter().filter(|file| file.real.exists())
-    {
-        harvest.absorb(check_text(read::file(&file.real), file.source(), Origin::Manifest, values.as_deref(), visit));
-    }
-    if ["templates", "crds", "charts"].iter().any(|name| folder.real.join(name).is_dir()) {
-        let reason = "a Helm chart's templates are not rendered; pipe `helm template` into `k136-lint -`";
-        harvest.coverage.gaps.push(Gap::new(paths::display(&folder.path), reason));
-    }
-    harvest
-}
-
-fn check_text(
+pub(super) fn check_text(
     text: io::Result<String>,
     source: Source,
     origin: Origin,

@@ -34,16 +34,21 @@ pub(super) fn patch_files(files: &[Found], roots: &[Found]) -> HashSet<PathBuf> 
         folders_above.collect::<BTreeSet<_>>().into_iter().filter_map(file_in).collect();
     kustomizations
         .extend(files.iter().filter(|file| is_kustomization_name(file.file_name())).map(|file| file.real.clone()));
-    let patches_of = |file: &PathBuf| {
-        with_root(file, |root| {
-            let listed = ["patches[].path", "patches[]", "patchesStrategicMerge[]", "patchesJson6902[].path"]
-                .map(|path| root.select(path));
-            let names =
-                listed.iter().flatten().map(|node| node.text()).filter(|name| !name.is_empty() && !name.contains('\n'));
-            names.map(|name| paths::resolve(&file.with_file_name("").join(name))).collect::<Vec<_>>()
-        })
-    };
-    kustomizations.iter().filter_map(patches_of).flatten().collect()
+    let fields = ["patches[].path", "patches[]", "patchesStrategicMerge[]", "patchesJson6902[].path"];
+    kustomizations.iter().flat_map(|file| listed(file, &fields)).collect()
+}
+
+/// The paths that a kustomization gives in some of its fields, made absolute.
+pub(super) fn listed(file: &Path, fields: &[&str]) -> Vec<PathBuf> {
+    let paths = with_root(file, |root| {
+        let names = fields
+            .iter()
+            .flat_map(|field| root.select(field))
+            .map(Node::text)
+            .filter(|name| !name.is_empty() && !name.contains('\n'));
+        names.map(|name| paths::resolve(&file.with_file_name("").join(name))).collect()
+    });
+    paths.unwrap_or_default()
 }
 
 /// The component configurations that a `configMapGenerator` takes from files with other extensions.

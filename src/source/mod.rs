@@ -1,24 +1,34 @@
 //! Where objects come from. Each source hands its objects to a visitor and names its gaps.
 
-mod chart;
 mod cluster;
+mod directive;
 mod entry;
 mod excerpt;
 mod exclude;
 mod files;
+mod helm;
 mod kustomization;
 mod outline;
+mod overlay;
 mod patch;
 pub mod paths;
+mod program;
+mod reach;
 mod read;
 mod text;
+mod trace;
 mod walk;
+mod write;
 
 pub use cluster::{ClusterInputs, DeprecatedRequest, Listed, Needs, PodTwins};
 pub use entry::Entry;
-pub use excerpt::mask_logins;
+pub use excerpt::{is_safe_to_show, mask_logins, secret_spans};
 pub use exclude::{Excludes, PathGlobs};
 pub use files::FileInputs;
+pub use helm::{RenderOptions, ValueSet};
+pub use reach::Reach;
+pub use text::Comment;
+pub use write::write_atomically;
 
 use crate::finding::Harvest;
 

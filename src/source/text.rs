@@ -6,9 +6,11 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
-use super::{Entry, Visitor};
+use super::directive::{self, Directive};
+use super::trace::Tracer;
+use super::{Entry, Visitor, excerpt};
 use crate::document::{self, Chunk, Lines, Node, ParseError};
-use crate::finding::{Fix, Gap, Harvest, Source};
+use crate::finding::{Fix, Gap, Harvest, Location, Site, Source, Subject};
 use crate::kubernetes::{Form, Object, Origin, lifecycle};
 
 /// From this size on, a text's documents and a List's items are worth reading in parallel.
@@ -23,6 +25,16 @@ pub(super) struct Input<'a> {
     /// The namespace that objects get if they name none, and the kinds that never have one.
     pub default_namespace: Option<(&'a str, &'a BTreeSet<&'a str>)>,
     pub digest: OnceLock<u64>,
+    pub directives: Vec<Directive>,
+    /// For rendered text, the way back to the files that it came from.
+    pub tracer: Option<&'a dyn Tracer>,
+}
+
+/// The fact that a file has a suppression comment.
+pub struct Comment {
+    pub site: Site,
+    pub applies_to: u32,
+    pub rules: Vec<String>,
 }
 
 /// What one document turned out to be.
@@ -53,9 +65,12 @@ struct ListType<'a> {
 
 impl<'a> Input<'a> {
     pub fn new(source: Arc<Source>, text: &'a str, origin: Origin) -> Self {
+        let lines = Lines::new(text);
         Self {
             source,
-            lines: Lines::new(text),
+            directives: directive::find(&lines),
+            lines,
+            tracer: None,
             origin,
             chart_values: None,
             default_namespace: None,
@@ -68,7 +83,11 @@ impl<'a> Input<'a> {
     }
 
     pub fn gap(&self, offset: usize, reason: impl Display) -> Gap {
-        Gap::at_line(&self.source.path, self.lines.position(offset).line, reason)
+        let line = self.lines.position(offset).line;
+        match self.source.rendering {
+            Some(_) => Gap::new(&self.source.path, format!("line {line} of the rendered text: {reason}")),
+            None => Gap::at_line(&self.source.path, line, reason),
+        }
     }
 
     pub fn check(&self, visit: Visitor<'_>) -> Harvest {
@@ -97,7 +116,21 @@ impl<'a> Input<'a> {
                 coverage.skip(format!("{}:{}", self.source.path, self.lines.position(offset).line), reason);
             }
         }
+        if harvest.coverage.objects > 0 && self.source.rendering.is_none() && self.source.context.is_none() {
+            self.directives.iter().for_each(|directive| harvest.facts.add(self.comment(directive)));
+        }
         harvest
+    }
+
+    fn comment(&self, Directive { span, region, applies_to, rules }: &Directive) -> Comment {
+        let site = Site {
+            subject: Arc::new(Subject { source: self.source.clone(), ..Subject::default() }),
+            field: String::new(),
+            location: Some(Location { source: self.source.clone(), region: Some(*region) }),
+            excerpt: Some(Box::new(excerpt::of_text(self.lines.text(), *span, *span, &[]))),
+            ignored: Vec::new(),
+        };
+        Comment { site, applies_to: *applies_to, rules: rules.clone() }
     }
 
     fn document(&self, chunk: &Chunk<'_>, visit: Visitor<'_>, mut outcome: Outcome) -> Outcome {

@@ -47,6 +47,7 @@ impl Found {
         Source {
             path: self.shown(),
             repository_path: paths::display(self.real.strip_prefix(&self.project).unwrap_or(&self.real)),
+            file: Some(self.real.clone()),
             ..Source::default()
         }
     }

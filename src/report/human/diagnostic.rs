@@ -2,13 +2,13 @@
 
 use std::fmt::{self, Display};
 
-use anstyle::Style;
+use anstyle::{AnsiColor, Style};
 use miette::{
     Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode, ThemeCharacters, ThemeStyles,
 };
 
-use super::snippet::Snippet;
-use crate::finding::{Finding, Severity};
+use super::snippet::{Snippet, clip};
+use crate::finding::{Finding, Fix, Safety, Severity};
 use crate::report::terminal::{Terminal, style_of};
 use crate::report::text::plain;
 
@@ -45,6 +45,30 @@ pub(super) fn render(finding: &Finding, link: &str, terminal: Terminal) -> Strin
     }
     finding.remarks().iter().for_each(|note| footer("note:", note));
     footer("see:", link);
+    fault.fix.iter().for_each(|fix| text += &draw_fix(fix, terminal));
+    text
+}
+
+fn draw_fix(fix: &Fix, terminal: Terminal) -> String {
+    let how = match fix.safety {
+        _ if fix.command.is_some() => "also change it where it is managed",
+        Safety::Safe => "--fix",
+        Safety::Unsafe => "--fix --unsafe-fixes",
+    };
+    let mut text = terminal.wrap(
+        &format!("  {} ", terminal.paint(Style::new().dimmed(), "fix:")),
+        &format!("{} ({how})", plain(&fix.description)),
+    ) + "\n";
+    // A command is left on one line, so that it can be copied.
+    text.extend(fix.command.iter().map(|command| format!("    {}\n", plain(command))));
+    let lines: Vec<(&str, &str)> =
+        fix.preview.iter().flat_map(|preview| preview.lines()).filter_map(|line| line.split_at_checked(1)).collect();
+    let indent = lines.iter().map(|(_, line)| line.len() - line.trim_start_matches(' ').len()).min().unwrap_or(0);
+    for (sign, line) in lines {
+        let colour = if sign == "+" { AnsiColor::Green } else { AnsiColor::Red };
+        let shown = clip(&format!("    {sign} {}", plain(&line[indent..].replace('\t', " "))), 0, terminal.width);
+        text.extend([&terminal.paint(colour.on_default(), &shown), "\n"]);
+    }
     text
 }
 

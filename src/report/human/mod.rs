@@ -3,7 +3,6 @@
 mod diagnostic;
 mod snippet;
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::io::{self, Write};
 
@@ -11,15 +10,14 @@ use comfy_table::CellAlignment;
 
 use super::text::write_lines;
 use super::{View, summary};
-use crate::finding::{Finding, Report, RuleId, Severity, words};
+use crate::finding::{Report, RuleId, Severity, words};
 
 /// A rule with more findings than this shows only its first few.
 const MOST_IN_FULL: usize = 20;
 const FIRST_FEW: usize = 5;
 
 pub(super) fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()> {
-    let mut findings: Vec<&Finding> = report.findings.iter().collect();
-    findings.sort_by_key(|finding| Reverse(finding.severity()));
+    let findings = super::worst_first(report);
     let mut totals: HashMap<RuleId, usize> = HashMap::new();
     findings.iter().for_each(|finding| *totals.entry(finding.rule).or_default() += 1);
     totals.retain(|_, total| *total > MOST_IN_FULL && !view.show_all);

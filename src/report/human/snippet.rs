@@ -45,7 +45,7 @@ impl Snippet {
         below.iter().for_each(|line| text.extend(["\n", &clip(line, shift, room)]));
         text.push('\n');
         Some(Self {
-            name: plain(&site.place()).into_owned(),
+            name: format!("{}{}", plain(&site.place()), if site.shows_rendered_text() { ", as rendered" } else { "" }),
             text,
             marked: span,
             first_line: line.saturating_sub(above.len() + 1),
@@ -54,7 +54,7 @@ impl Snippet {
 }
 
 /// The part of a line that shows in `width` columns, once `skip` have scrolled off to the left.
-fn clip(line: &str, skip: usize, width: usize) -> String {
+pub(super) fn clip(line: &str, skip: usize, width: usize) -> String {
     let offset_at = |text: &str, columns: usize| {
         let mut used = 0;
         let past = text.char_indices().find(|&(_, letter)| {

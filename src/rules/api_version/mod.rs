@@ -72,6 +72,10 @@ fn manifest(object: &Object<'_>, api: &Api, check: &mut Check<'_>) {
         fault = Fault { severity: Severity::Warning, ..fault }
             .note("A patch is not sent to the server, but has to name the version of the object that it patches.");
     }
+    if check.is_version_guessed() && fault.severity == Severity::Error {
+        let reason = "The chart reads .Capabilities.APIVersions, and Helm's offline list has removed versions too. It may choose correctly on a cluster.";
+        fault = advice::doubtful(fault, reason.to_owned());
+    }
     // An item of a typed List may leave its version to the List.
     let version = object.root.get("apiVersion");
     let fix = version.and_then(|version| migration::fix(object, version, &advice, check));

@@ -8,7 +8,7 @@ use crate::finding::{Fault, Severity, words};
 use crate::kubernetes::component::{Component, Flag};
 use crate::kubernetes::{Need, Object, Word};
 
-pub const RULE: Rule = rule!("component-flag", Error, check, conclude: api_server::conclude, needs: |_| [Need::WORKLOADS, &[Need::NODES, Need::ComponentConfig]].concat());
+pub const RULE: Rule = rule!("component-flag", Error, check, conclude: api_server::conclude, relates_objects: true, needs: |_| [Need::WORKLOADS, &[Need::NODES, Need::ComponentConfig]].concat());
 
 fn check(object: &Object<'_>, check: &mut Check<'_>) {
     for invocation in &object.invocations {

@@ -4,7 +4,7 @@ use crate::finding::{Fault, words};
 use crate::kubernetes::{Release, TIMELINE, Version, table};
 use crate::rules::{Conclusion, Rule, rule};
 
-pub const RULE: Rule = rule!("ingress-nginx-controller", Warning, |_, _| {}, conclude: conclude);
+pub const RULE: Rule = rule!("ingress-nginx-controller", Warning, |_, _| {}, conclude: conclude, relates_objects: true);
 
 fn conclude(conclusion: &mut Conclusion<'_>) {
     for install in install::all(conclusion.facts) {

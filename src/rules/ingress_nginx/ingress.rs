@@ -6,8 +6,7 @@ use crate::finding::{Fault, Site, words};
 use crate::kubernetes::{Need, Object, Origin};
 use crate::rules::{Check, Conclusion, Rule, rule};
 
-pub const RULE: Rule =
-    rule!("ingress-nginx-ingress", Warning, check, conclude: conclude, needs: |_| [Need::WORKLOADS, NEEDS].concat());
+pub const RULE: Rule = rule!("ingress-nginx-ingress", Warning, check, conclude: conclude, relates_objects: true, needs: |_| [Need::WORKLOADS, NEEDS].concat());
 
 const NEEDS: &[Need] =
     &[Need::Objects("networking.k8s.io", "Ingress"), Need::Objects("networking.k8s.io", "IngressClass")];

@@ -2,7 +2,8 @@
 
 use super::build::Build;
 use super::release;
-use crate::finding::{Facts, Site};
+use crate::finding::{Facts, Rendering, Site};
+use crate::kubernetes::Form;
 use crate::kubernetes::component::Flags;
 
 pub(super) const CONTROLLER_VALUE: &str = "k8s.io/ingress-nginx";
@@ -74,14 +75,22 @@ impl Install {
             || (self.build.version().is_some_and(|version| version.0 == 0) && self.scope.class_name == "nginx")
     }
 
-    /// Whether this is an overlay's patch to `other`, or what a cluster made of it.
+    /// Whether this is an overlay's patch to `other`, or a chart or a release of which `other` is the workload.
     fn repeats(&self, other: &Self) -> bool {
         let (own, base) = (&self.site.subject, &other.site.subject);
         let is_same_object = (&own.object.kind, &own.object.name) == (&base.object.kind, &base.object.name)
             && (own.object.namespace.is_none()
                 || base.object.namespace.is_none()
                 || own.object.namespace == base.object.namespace);
-        (own.is_partial && !base.is_partial && is_same_object && self.build.is_retired() == other.build.is_retired())
+        let is_own_chart = |rendering: &Rendering| {
+            own.form == Some(Form::Chart)
+                && own.source.path.rsplit_once('/').map_or(".", |(folder, _)| folder) == rendering.root
+        };
+        (base.source.rendering.as_ref().is_some_and(is_own_chart) && other.is_workload && other.build != Build::Other)
+            || (own.is_partial
+                && !base.is_partial
+                && is_same_object
+                && self.build.is_retired() == other.build.is_retired())
             || (own.is_stored()
                 && base.is_stored()
                 && !self.is_workload
@@ -95,7 +104,9 @@ pub(super) fn all(facts: &Facts) -> Vec<Install> {
     let mut found: Vec<Install> =
         facts.all::<Install>().into_iter().cloned().chain(release::resolve_flux(facts)).collect();
     let overrides = facts.all::<ImageOverride>();
-    for install in found.iter_mut().filter(|install| install.is_workload && install.build != Build::Other) {
+    for install in found.iter_mut().filter(|install| {
+        install.is_workload && install.build != Build::Other && install.site.subject.source.rendering.is_none()
+    }) {
         let outermost = overrides
             .iter()
             .filter(|image| install.path().starts_with(&image.folder))
@@ -103,7 +114,9 @@ pub(super) fn all(facts: &Facts) -> Vec<Install> {
         install.build = outermost.map_or(&install.build, |image| &image.build).clone();
     }
     let may_repeat = |install: &Install| {
-        install.site.subject.is_partial || (install.site.subject.is_stored() && !install.is_workload)
+        install.site.subject.is_partial
+            || install.site.subject.form.is_some()
+            || (install.site.subject.is_stored() && !install.is_workload)
     };
     found
         .iter()

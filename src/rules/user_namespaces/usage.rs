@@ -8,7 +8,8 @@ use crate::rules::inventory::RuntimeClass;
 use crate::rules::storage::{self, Claim, Storage};
 use crate::rules::{Check, Conclusion, Rule, rule};
 
-pub const RULE: Rule = rule!("user-namespaces", Error, check, conclude: conclude, needs: super::needs);
+pub const RULE: Rule =
+    rule!("user-namespaces", Error, check, conclude: conclude, relates_objects: true, needs: super::needs);
 
 /// A workload that has opted in.
 struct User {

@@ -147,6 +147,11 @@ async fn configure(kubeconfig: &Kubeconfig, name: &str) -> Result<Config, String
     {
         return Err(format!("its credential file {missing} does not exist"));
     }
+    // kubectl trims a token file, and a file that a person wrote ends in a line break.
+    let token = user.token_file.as_ref().and_then(|file| std::fs::read_to_string(file).ok());
+    if let Some(token) = token.filter(|token| token.trim() != token) {
+        config.auth_info.token = Some(token.trim().into());
+    }
     // As in kubectl, `proxy-url` always applies, and the environment's proxy never applies to this machine.
     let host = config.cluster_url.host().unwrap_or_default().trim_matches(['[', ']']);
     let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback());

@@ -4,6 +4,8 @@ mod access;
 mod connecting;
 mod faults;
 mod findings;
+mod migrate;
+mod plan;
 mod proxy;
 mod releases;
 pub mod server;

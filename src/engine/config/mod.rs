@@ -1,13 +1,16 @@
 //! `k136-lint.toml`.
 
+mod entries;
+
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use globset::Glob;
 use serde::{Deserialize, Deserializer};
 
+pub use self::entries::Pattern;
+use self::entries::{AcceptGap, Chart, CustomApi, Suppress};
 use crate::document::{self, Lines};
 use crate::finding::{Severity, words};
-use crate::kubernetes::lifecycle::{Api, Class};
 use crate::kubernetes::{Target, Version};
 use crate::rules::{self, Rule};
 
@@ -36,37 +39,17 @@ pub struct Config {
     pub allow_incomplete: bool,
     pub allow_empty: bool,
     pub patched_images: Vec<Pattern>,
+    pub no_render: bool,
+    pub kustomize: bool,
+    pub baseline: Option<PathBuf>,
+    pub severity: HashMap<&'static Rule, Severity>,
     api: Vec<CustomApi>,
+    chart: Vec<Chart>,
+    suppress: Vec<Suppress>,
+    accept_gap: Vec<AcceptGap>,
     /// The folder that the file's paths are relative to. Without a file, the working folder.
     #[serde(skip)]
     pub folder: PathBuf,
-}
-
-/// The lifecycle of one version of the user's own kind, in Kubernetes minors.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-struct CustomApi {
-    api_version: String,
-    kind: String,
-    introduced: Option<Version>,
-    deprecated: Option<Version>,
-    removed: Option<Version>,
-    replacement: Option<String>,
-    #[serde(default)]
-    note: String,
-}
-
-/// A glob that is known to compile.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Pattern(pub Glob);
-
-impl TryFrom<String> for Pattern {
-    type Error = globset::Error;
-
-    fn try_from(text: String) -> Result<Self, globset::Error> {
-        Glob::new(&text).map(Self)
-    }
 }
 
 impl<'de> Deserialize<'de> for &'static Rule {
@@ -112,25 +95,6 @@ impl Config {
             reason: explain(error.message()),
         })?;
         Ok(Self { folder: working.join(&path).parent().unwrap_or(working).to_owned(), ..config })
-    }
-
-    pub fn custom_apis(&self) -> Vec<Api> {
-        // The built-in rows are static, and these few are needed until the process ends.
-        let keep = |text: &String| &*text.clone().leak();
-        let api = |custom: &CustomApi| Api {
-            api_version: keep(&custom.api_version),
-            kind: keep(&custom.kind),
-            class: Class::Api,
-            resource: "",
-            introduced: custom.introduced,
-            deprecated: custom.deprecated,
-            removed: custom.removed,
-            replacement: custom.replacement.as_ref().map(|replacement| (keep(replacement), keep(&custom.kind))),
-            is_default: true,
-            is_planned: false,
-            note: keep(&custom.note),
-        };
-        self.api.iter().map(api).collect()
     }
 }
 

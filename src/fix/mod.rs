@@ -1,0 +1,122 @@
+//! Applies fixes to files, or shows what they would change.
+
+mod patch;
+mod rewrite;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+pub use self::rewrite::rewrite;
+use crate::document::{self, Encoding};
+use crate::finding::{Finding, Fix, Safety, Source};
+use crate::source::write_atomically;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error("it has changed since it was checked")]
+    Changed,
+    #[error("it is read-only")]
+    ReadOnly,
+    #[error("it has bytes that are not valid text, which an edit would lose")]
+    Lossy,
+    #[error("line {0}: the fix cannot be written there without changing something else")]
+    Inexact(u32),
+    #[error("a patch cannot express UTF-16; use --fix")]
+    NoPatch,
+    #[error("its patch would show a Secret's data; use --fix")]
+    ShowsSecret,
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+}
+
+/// What became of one file.
+pub struct Outcome<T> {
+    pub path: String,
+    pub fixes: usize,
+    pub result: Result<T, Refusal>,
+}
+
+/// A file that is still as it was checked.
+struct Opened {
+    bytes: Vec<u8>,
+    text: String,
+    encoding: Encoding,
+}
+
+impl Opened {
+    fn new(file: &Path, digest: u64) -> Result<Self, Refusal> {
+        // A pipe has been read already, and would never end.
+        let bytes = if file.is_file() { std::fs::read(file)? } else { return Err(Refusal::Changed) };
+        let (text, encoding) = document::decode(bytes.clone());
+        if Fix::digest_of(&text) != digest {
+            Err(Refusal::Changed)
+        } else if encoding.encode(&text) != bytes {
+            Err(Refusal::Lossy)
+        } else {
+            Ok(Self { bytes, text, encoding })
+        }
+    }
+}
+
+fn for_each_file<T: Send>(
+    findings: &[Finding],
+    allowed: Safety,
+    work: impl Fn(&Source, &Path, Opened, String) -> Result<T, Refusal> + Sync,
+) -> Vec<Outcome<T>> {
+    let mut by_file: BTreeMap<&Path, (&Source, Vec<&Fix>)> = BTreeMap::new();
+    for finding in findings {
+        let source = &finding.site.subject.source;
+        if let (Some(file), Some(fix)) =
+            (&source.file, finding.fault.fix.as_deref().filter(|fix| fix.edits_file() && fix.safety <= allowed))
+        {
+            by_file.entry(file).or_insert((source, Vec::new())).1.push(fix);
+        }
+    }
+    let outcome = |(file, (source, fixes)): (&Path, (&Source, Vec<&Fix>))| {
+        let opened = Opened::new(file, fixes.first().map_or(0, |fix| fix.digest));
+        let result =
+            opened.and_then(|opened| rewrite(&opened.text, &fixes).and_then(|fixed| work(source, file, opened, fixed)));
+        Outcome { path: source.path.clone(), fixes: fixes.len(), result }
+    };
+    by_file.into_par_iter().map(outcome).collect()
+}
+
+pub fn apply(findings: &[Finding], allowed: Safety) -> Vec<Outcome<()>> {
+    for_each_file(findings, allowed, |_, file, opened, fixed| {
+        if std::fs::metadata(file)?.permissions().readonly() {
+            return Err(Refusal::ReadOnly);
+        }
+        let is_unchanged = || std::fs::read(file).is_ok_and(|bytes| bytes == opened.bytes);
+        write_atomically(file, &opened.encoding.encode(&fixed), is_unchanged)?.then_some(()).ok_or(Refusal::Changed)
+    })
+}
+
+/// For each file, a patch that `git apply` takes.
+pub fn diff(findings: &[Finding], allowed: Safety) -> Vec<Outcome<String>> {
+    for_each_file(findings, allowed, |source, _, opened, fixed| {
+        let mark = match opened.encoding {
+            Encoding::Utf8 => "",
+            Encoding::Utf8WithMark => "\u{feff}",
+            _ => return Err(Refusal::NoPatch),
+        };
+        patch::unified(&source.repository_path, &format!("{mark}{}", opened.text), &format!("{mark}{fixed}"))
+    })
+}
+
+/// Fills in the lines that each fix would change, for a report to show.
+pub fn preview(findings: &mut [Finding]) {
+    findings.par_chunk_by_mut(|a, b| a.site.subject.source.file == b.site.subject.source.file).for_each(|findings| {
+        let Some(file) = findings.first().and_then(|finding| finding.site.subject.source.file.clone()) else { return };
+        let mut fixes = findings.iter_mut().filter_map(|finding| finding.fault.fix.as_deref_mut()).peekable();
+        let Some(opened) = fixes.peek().and_then(|fix| Opened::new(&file, fix.digest).ok()) else { return };
+        let pieces = rewrite::pieces(&opened.text);
+        for fix in fixes {
+            fix.preview =
+                rewrite::alone(&opened.text, &pieces, fix).and_then(|(old, new)| patch::changed_lines(old, &new));
+        }
+    });
+}

@@ -1,0 +1,47 @@
+//! GitLab's Code Quality report.
+
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+use super::{gap_path, repository_path};
+use crate::finding::{Report, Severity};
+
+pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let findings = report.findings.iter().map(|finding| {
+        let severity = match finding.severity() {
+            Severity::Error => "critical",
+            Severity::Warning => "minor",
+            Severity::Info => "info",
+        };
+        let line = finding.site.location.as_ref().and_then(|location| location.region).map(|region| region.start.line);
+        issue(
+            &format!("{}. {}", finding.headline(), finding.fault.help),
+            finding.rule.0,
+            finding.fingerprint,
+            severity,
+            &repository_path(finding),
+            line,
+        )
+    });
+    let gaps = report.coverage.gaps.iter().enumerate().map(|(index, gap)| {
+        let occurrence =
+            report.coverage.gaps[..index].iter().rev().take_while(|earlier| earlier.source == gap.source).count();
+        let fingerprint = crate::engine::hash(&["gap", &gap_path(gap), &occurrence.to_string()]);
+        issue(
+            &format!("Not checked: {gap}"),
+            "not-checked",
+            fingerprint,
+            if gap.accepted.is_some() { "info" } else { "major" },
+            &gap_path(gap),
+            gap.line,
+        )
+    });
+    super::write_json(&findings.chain(gaps).collect::<Vec<_>>(), out)
+}
+
+/// GitLab needs a line, and takes the first to mean the file as a whole.
+fn issue(description: &str, check: &str, fingerprint: u64, severity: &str, path: &str, line: Option<u32>) -> Value {
+    let location = json!({"path": path, "lines": {"begin": line.unwrap_or(1)}});
+    json!({"description": description, "check_name": check, "fingerprint": format!("{fingerprint:016x}"), "severity": severity, "location": location})
+}

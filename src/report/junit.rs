@@ -1,0 +1,81 @@
+//! JUnit XML: a suite for each rule with a failed case for each finding, and a suite for the gaps.
+
+use std::io::{self, Write};
+
+use super::text::plain;
+use crate::finding::{Finding, Report, Severity};
+
+struct Case {
+    name: String,
+    /// The element, its message and its text. A case without one passed.
+    outcome: Option<(&'static str, String, Vec<String>)>,
+}
+
+pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let mut suites: Vec<(&str, Vec<Case>)> = report
+        .rules
+        .iter()
+        .map(|rule| (rule.id.0, report.findings.iter().filter(|finding| finding.rule == rule.id).map(case).collect()))
+        .collect();
+    let gaps = report.coverage.gaps.iter().map(|gap| Case {
+        name: gap.to_string(),
+        outcome: Some((if gap.accepted.is_some() { "skipped" } else { "error" }, gap.reason.clone(), Vec::new())),
+    });
+    let nothing = (report.coverage.objects == 0).then(|| Case {
+        name: "objects".to_owned(),
+        outcome: Some(("skipped", "no Kubernetes object found".to_owned(), Vec::new())),
+    });
+    suites.push(("not-checked", gaps.chain(nothing).collect()));
+    for (_, cases) in suites.iter_mut().filter(|(_, cases)| cases.is_empty()) {
+        cases.push(Case { name: "nothing to report".to_owned(), outcome: None });
+    }
+
+    writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
+    writeln!(
+        out,
+        r#"<testsuites name="k136-lint {}" {}>"#,
+        report.target,
+        totals(suites.iter().flat_map(|(_, cases)| cases))
+    )?;
+    for (suite, cases) in &suites {
+        writeln!(out, r#"  <testsuite name="{suite}" {}>"#, totals(cases.iter()))?;
+        for Case { name, outcome } in cases {
+            write!(out, r#"    <testcase classname="{suite}" name="{}">"#, escape(name))?;
+            if let Some((element, message, lines)) = outcome {
+                write!(
+                    out,
+                    r#"<{element} message="{}">{}</{element}>"#,
+                    escape(message),
+                    lines.iter().map(|line| escape(line)).collect::<Vec<_>>().join("&#10;")
+                )?;
+            }
+            writeln!(out, "</testcase>")?;
+        }
+        writeln!(out, "  </testsuite>")?;
+    }
+    writeln!(out, "</testsuites>")
+}
+
+fn case(finding: &Finding) -> Case {
+    let element = if finding.severity() == Severity::Info { "skipped" } else { "failure" };
+    let lines = [finding.site.place()].into_iter().chain(finding.advice()).collect();
+    let name = format!("{} {} in {}", finding.site.subject, finding.site.field, super::repository_path(finding));
+    Case { name, outcome: Some((element, format!("{}: {}", finding.severity(), finding.headline()), lines)) }
+}
+
+fn totals<'c>(cases: impl Iterator<Item = &'c Case> + Clone) -> String {
+    let count = |element: &str| {
+        cases.clone().filter(|case| case.outcome.as_ref().is_some_and(|outcome| outcome.0 == element)).count()
+    };
+    format!(
+        r#"tests="{}" failures="{}" errors="{}" skipped="{}""#,
+        cases.clone().count(),
+        count("failure"),
+        count("error"),
+        count("skipped")
+    )
+}
+
+fn escape(text: &str) -> String {
+    quick_xml::escape::escape(plain(text)).replace("##[", "##&#91;")
+}

@@ -1,0 +1,126 @@
+//! A chart's files in memory, with its packaged subcharts unpacked.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Component, Path};
+
+use flate2::read::GzDecoder;
+
+use crate::document::{self, Node};
+use crate::source::paths;
+
+/// Helm's own limit for a chart.
+const MAX_CHART_BYTES: u64 = 100 << 20;
+const MAX_NESTING: usize = 16;
+
+/// By path within the chart. A packaged subchart `charts/a-1.0.tgz` becomes the folder `charts/a-1.0.tgz/`.
+#[derive(Default)]
+pub(super) struct Bundle {
+    pub files: BTreeMap<String, Vec<u8>>,
+    size: u64,
+}
+
+impl Bundle {
+    pub fn load(path: &Path) -> io::Result<Self> {
+        let mut bundle = Self::default();
+        if path.is_file() {
+            bundle.unpack(File::open(path)?, "")?;
+            return if bundle.files.contains_key("Chart.yaml") {
+                Ok(bundle)
+            } else {
+                Err(io::Error::other("it has no Chart.yaml"))
+            };
+        }
+        let mut walker = ignore::WalkBuilder::new(path);
+        walker.standard_filters(false).follow_links(true).filter_entry(|entry| entry.file_name() != ".git");
+        for entry in walker.build() {
+            let entry = entry.map_err(io::Error::other)?;
+            if entry.file_type().is_some_and(|kind| kind.is_file()) {
+                bundle.add(
+                    paths::display(entry.path().strip_prefix(path).unwrap_or(entry.path())),
+                    File::open(entry.path())?,
+                )?;
+            }
+        }
+        Ok(bundle)
+    }
+
+    fn add(&mut self, name: String, content: impl Read) -> io::Result<()> {
+        let mut bytes = Vec::new();
+        // Each file costs something, so that millions of empty ones reach the limit too.
+        self.size += 512 + content.take(MAX_CHART_BYTES.saturating_sub(self.size) + 1).read_to_end(&mut bytes)? as u64;
+        if self.size > MAX_CHART_BYTES || name.matches(".tgz/").count() > MAX_NESTING {
+            return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_CHART_BYTES >> 20)));
+        }
+        if name.ends_with(".tgz") && name.rsplit('/').nth(1) == Some("charts") {
+            return self.unpack(&bytes[..], &format!("{name}/"));
+        }
+        self.files.insert(name, bytes);
+        Ok(())
+    }
+
+    /// An archive holds one folder. Links, and paths that lead out of it, are left out.
+    fn unpack(&mut self, archive: impl Read, prefix: &str) -> io::Result<()> {
+        let archive: Box<dyn Read> = Box::new(GzDecoder::new(archive).take(2 * MAX_CHART_BYTES));
+        for entry in tar::Archive::new(archive).entries()? {
+            let entry = entry?;
+            let path = entry.path()?.into_owned();
+            let inside: std::path::PathBuf =
+                path.components().skip_while(|part| *part == Component::CurDir).skip(1).collect();
+            if entry.header().entry_type().is_file()
+                && inside.file_name().is_some()
+                && inside.components().all(|part| matches!(part, Component::Normal(_)))
+            {
+                let mut entry = entry;
+                self.add(format!("{prefix}{}", paths::display(&inside)), &mut entry as &mut dyn Read)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn text(&self, name: &str) -> Option<String> {
+        self.files.get(name).map(|bytes| document::decode(bytes.clone()).0)
+    }
+
+    /// Reads a YAML file of the chart.
+    pub fn with_root<T>(&self, name: &str, read: impl FnOnce(Node<'_>) -> Option<T>) -> Option<T> {
+        let text = self.text(name)?;
+        let tree = document::split(&text).iter().find_map(|chunk| chunk.parse().ok()?.tree)?;
+        read(tree.root())
+    }
+
+    /// A field of the Chart.yaml in the folder `prefix`.
+    pub fn field(&self, prefix: &str, field: &str) -> Option<String> {
+        self.with_root(&format!("{prefix}Chart.yaml"), |root| root.text_at(field).map(str::to_owned))
+    }
+
+    /// The folder of the chart and of each subchart, as a prefix of its files' paths.
+    pub fn charts(&self) -> impl Iterator<Item = &str> {
+        let is_chart = |prefix: &&str| {
+            prefix.is_empty()
+                || (prefix.ends_with('/') && prefix.split('/').step_by(2).all(|part| matches!(part, "charts" | "")))
+        };
+        self.files.keys().filter_map(|name| name.strip_suffix("Chart.yaml")).filter(is_chart)
+    }
+
+    pub fn has_content(&self) -> bool {
+        let has_dependencies =
+            |name| self.with_root(name, |root| root.items_at("dependencies").next().map(drop)).is_some();
+        self.files.keys().any(|name| ["templates/", "crds/", "charts/"].iter().any(|folder| name.starts_with(folder)))
+            || ["Chart.yaml", "requirements.yaml"].into_iter().any(has_dependencies)
+    }
+
+    pub fn reads_capabilities(&self) -> bool {
+        self.files
+            .iter()
+            .any(|(name, bytes)| name.contains("templates/") && memchr::memmem::find(bytes, b"APIVersions").is_some())
+    }
+
+    /// Helm would take a folder whose name ends in `.tgz` for an archive, so those are renamed.
+    pub fn write(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
+        let path = folder.join(name.replace(".tgz/", "-unpacked/"));
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(path, bytes)
+    }
+}

@@ -1,0 +1,143 @@
+//! Charts, rendered by the real `helm` as the target would see them.
+
+mod bundle;
+mod membership;
+mod piped;
+mod render;
+mod tracer;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use self::bundle::Bundle;
+pub(super) use self::membership::Charts;
+pub(super) use self::piped::check as check_piped;
+use self::tracer::ChartTracer;
+use super::files::check_text;
+use super::text::Input;
+use super::walk::Found;
+use super::{FileInputs, Visitor, read};
+use crate::finding::{Gap, Harvest, Rendering, Source};
+use crate::kubernetes::{Origin, Target};
+
+#[derive(Default)]
+pub struct RenderOptions {
+    pub target: Target,
+    pub skips_charts: bool,
+    pub builds_overlays: bool,
+    pub timeout: Duration,
+    /// From the command line. It applies to every chart, on top of each configured set.
+    pub common: ValueSet,
+    /// The configured sets, each with its chart's absolute path.
+    pub sets: Vec<(PathBuf, ValueSet)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ValueSet {
+    pub name: Option<String>,
+    pub files: Vec<PathBuf>,
+    pub assignments: Vec<String>,
+    /// APIs that the cluster has beyond the built-in ones.
+    pub api_versions: Vec<String>,
+}
+
+impl RenderOptions {
+    fn sets_for(&self, chart: &Found) -> Vec<ValueSet> {
+        let configured = self.sets.iter().filter(|(path, _)| *path == chart.real).map(|(_, set)| ValueSet {
+            files: [&set.files[..], &self.common.files].concat(),
+            assignments: [&set.assignments[..], &self.common.assignments].concat(),
+            ..set.clone()
+        });
+        let sets: Vec<ValueSet> = configured.collect();
+        if sets.is_empty() { vec![self.common.clone()] } else { sets }
+    }
+}
+
+/// Checks a chart's folder, or a packaged chart.
+pub(super) fn check(chart: &Found, inputs: &FileInputs, visit: Visitor<'_>) -> Harvest {
+    let bundle = Bundle::load(&chart.real);
+    let mut harvest = definition(chart, bundle.as_ref().ok(), visit);
+    let is_packaged = chart.real.is_file();
+    let kind = |field| bundle.as_ref().ok().and_then(|bundle| bundle.field("", field));
+    if kind("type").as_deref() == Some("library") {
+        harvest.coverage.skip(chart.shown(), "a library chart");
+    } else if inputs.render.skips_charts {
+        harvest.coverage.skip(chart.shown(), "a chart, and --no-render was given");
+    } else if let (Err(error), true) = (&bundle, is_packaged) {
+        harvest
+            .coverage
+            .gaps
+            .push(Gap::of_rendering(chart.shown(), format!("cannot be read as a packaged chart: {error}")));
+    } else if bundle.as_ref().map_or(true, Bundle::has_content) {
+        let mut reasons = Vec::new();
+        for set in inputs.render.sets_for(chart) {
+            match render::template(chart, bundle.as_ref().ok(), &set, &inputs.render) {
+                Ok(rendered) => {
+                    let rendering = Rendering {
+                        root: chart.shown(),
+                        variant: set.name.clone(),
+                        guesses_apis: rendered.guesses_apis,
+                        is_overlay: false,
+                    };
+                    let tracer = ChartTracer::new(chart, bundle.as_ref().ok(), &set);
+                    sections(&rendered.text).for_each(|(template, text)| {
+                        harvest.absorb(check_section(template, text, Some(&tracer), &rendering, inputs, visit))
+                    });
+                }
+                Err(reason) => {
+                    reasons.push(set.name.map_or(reason.clone(), |name| format!("with the values `{name}`, {reason}")))
+                }
+            }
+        }
+        harvest.coverage.charts += usize::from(reasons.is_empty());
+        harvest
+            .coverage
+            .gaps
+            .extend((!reasons.is_empty()).then(|| Gap::of_rendering(chart.shown(), reasons.join("; "))));
+    }
+    harvest
+}
+
+/// Chart.yaml is an object of its own, whether or not the chart renders.
+fn definition(chart: &Found, bundle: Option<&Bundle>, visit: Visitor<'_>) -> Harvest {
+    let text =
+        |name: &str| bundle.and_then(|bundle| bundle.text(name)).or_else(|| read::file(&chart.real.join(name)).ok());
+    let values = text("values.yaml");
+    let check =
+        |name| Some(check_text(Ok(text(name)?), chart.join(name).source(), Origin::Manifest, values.as_deref(), visit));
+    ["Chart.yaml", "requirements.yaml"].into_iter().filter_map(check).fold(Harvest::default(), Harvest::merge)
+}
+
+/// Helm's output, cut at each `# Source:` line. Only a file under `crds/` holds several documents after one such line.
+fn sections(text: &str) -> impl Iterator<Item = (Option<&str>, &str)> {
+    let mut template: Option<&str> = None;
+    crate::document::split(text).into_iter().map(move |chunk| {
+        let named = chunk.text().lines().next().and_then(|line| line.strip_prefix("# Source: ")).map(str::trim);
+        template = named.or(template.filter(|previous| previous.contains("/crds/")));
+        (template, chunk.text())
+    })
+}
+
+fn check_section(
+    template: Option<&str>,
+    text: &str,
+    tracer: Option<&ChartTracer<'_>>,
+    rendering: &Rendering,
+    inputs: &FileInputs,
+    visit: Visitor<'_>,
+) -> Harvest {
+    let name = template.unwrap_or(&rendering.root);
+    let view = tracer.map(|tracer| tracer.view(name));
+    if view.as_ref().is_some_and(|view| inputs.excludes.matches(&view.file.real, "".as_ref())) {
+        return Harvest::default();
+    }
+    let source = view.as_ref().map_or_else(|| Source::named(name), |view| view.file.source());
+    let source = Arc::new(Source { rendering: Some(rendering.clone()), file: None, ..source });
+    let mut harvest =
+        Input { tracer: view.as_ref().map(|view| view as _), ..Input::new(source, text, Origin::Manifest) }
+            .check(visit);
+    // A template that renders to nothing was not skipped.
+    harvest.coverage.skips.clear();
+    harvest
+}

@@ -1,0 +1,70 @@
+//! `helm template | k136-lint -`.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::bundle::Bundle;
+use super::tracer::ChartTracer;
+use super::{ValueSet, check_section, sections};
+use crate::finding::{Harvest, Rendering, Source};
+use crate::kubernetes::Origin;
+use crate::source::files::STDIN;
+use crate::source::text::Input;
+use crate::source::trace::only;
+use crate::source::walk::Found;
+use crate::source::{FileInputs, Visitor, kustomization};
+
+const SEARCH_DEPTH: usize = 4;
+
+/// Gives nothing for text that is not Helm's output.
+pub fn check(text: &str, inputs: &FileInputs, visit: Visitor<'_>) -> Option<Harvest> {
+    // Helm may say which chart it pulled before the first document.
+    let preamble: usize = text
+        .split_inclusive('\n')
+        .take_while(|line| line.starts_with("Pulled: ") || line.starts_with("Digest: "))
+        .map(str::len)
+        .sum();
+    text[preamble..].trim_start().strip_prefix("---")?.trim_start().strip_prefix("# Source: ")?;
+    let (mut harvest, mut charts) = (Harvest::default(), HashMap::new());
+    let mut others = String::with_capacity(text.len());
+    let mut done = 0;
+    for (template, section) in sections(&text[preamble..]) {
+        let Some(template) = template else { continue };
+        // What follows Helm's output keeps its line numbers, as the sections are blanked out.
+        let start = section.as_ptr() as usize - text.as_ptr() as usize;
+        others.extend(
+            text[done..start]
+                .chars()
+                .filter(|&letter| done > 0 || letter == '\n')
+                .chain(section.chars().filter(|&letter| letter == '\n')),
+        );
+        done = start + section.len();
+
+        let name = template.split('/').next().unwrap_or_default();
+        let local: &Option<(Found, Bundle)> = charts.entry(name).or_insert_with(|| find_chart(name, &inputs.project));
+        let guesses_apis = local.as_ref().is_some_and(|(_, bundle)| bundle.reads_capabilities());
+        let rendering = Rendering { root: name.to_owned(), variant: None, guesses_apis, is_overlay: false };
+        let set = ValueSet::default();
+        let tracer = local.as_ref().map(|(chart, bundle)| ChartTracer::new(chart, Some(bundle), &set).without_values());
+        harvest.absorb(check_section(Some(template), section, tracer.as_ref(), &rendering, inputs, visit));
+    }
+    others += &text[done..];
+    let mut rest = Input::new(Source::named(STDIN).into(), &others, Origin::Manifest).check(visit);
+    rest.coverage.skips.retain(|skip| skip.source != STDIN);
+    rest.coverage.files += 1;
+    Some(harvest.merge(rest))
+}
+
+/// The one chart of this name in or below the working folder.
+fn find_chart(name: &str, project: &Path) -> Option<(Found, Bundle)> {
+    let files = ignore::WalkBuilder::new(".")
+        .max_depth(Some(SEARCH_DEPTH))
+        .build()
+        .flatten()
+        .filter(|entry| entry.file_name() == "Chart.yaml");
+    let file = only(files.filter(|file| {
+        kustomization::with_root(file.path(), |root| root.text_at("name") == Some(name)) == Some(true)
+    }))?;
+    let chart = Found::named(file.path().parent()?, project);
+    Bundle::load(&chart.real).ok().map(|bundle| (chart, bundle))
+}

@@ -1,0 +1,91 @@
+//! Kustomize overlays, built by the real `kustomize`.
+
+mod graph;
+mod tracer;
+
+use std::collections::HashSet;
+use std::process::Command;
+use std::sync::Arc;
+
+use self::graph::Graph;
+use self::tracer::OverlayTracer;
+use super::program::{self, Failure};
+use super::text::Input;
+use super::walk::Found;
+use super::{FileInputs, Visitor, kustomization};
+use crate::document;
+use crate::finding::{Gap, Harvest, Rendering, Source};
+use crate::kubernetes::{Origin, is_kustomization_name};
+
+/// The kustomizations among `files` that no other one includes.
+pub(super) fn top_level(files: &[Found]) -> Vec<Found> {
+    let all: Vec<&Found> = files.iter().filter(|file| is_kustomization_name(file.file_name())).collect();
+    let included: HashSet<_> =
+        all.iter().flat_map(|file| Graph::of(file).files.into_iter().skip(1).map(|file| file.real)).collect();
+    let is_component = |file: &Found| {
+        kustomization::with_root(&file.real, |root| root.text_at("kind") == Some("Component")) == Some(true)
+    };
+    all.into_iter().filter(|file| !included.contains(&file.real) && !is_component(file)).cloned().collect()
+}
+
+pub(super) fn check(overlay: &Found, inputs: &FileInputs, visit: Visitor<'_>) -> Harvest {
+    let (folder, graph) = (overlay.join(".."), Graph::of(overlay));
+    let built = graph.obstacle.clone().map_or_else(|| build(&folder, inputs), Err);
+    let (text, wrapper) = match built {
+        Ok(built) => built,
+        Err(reason) => return Harvest::of_gap(Gap::of_rendering(folder.shown(), reason)),
+    };
+    let tracer = OverlayTracer::new(&graph.files, wrapper);
+    let rendering =
+        Rendering { root: folder.shown(), variant: Some(folder.shown()), guesses_apis: false, is_overlay: true };
+    let source = Arc::new(Source { rendering: Some(rendering), file: None, ..overlay.source() });
+    let mut harvest = Harvest::default();
+    if !document::split(&text).is_empty() {
+        harvest = Input { tracer: Some(&tracer), ..Input::new(source, &text, Origin::Manifest) }.check(visit);
+    }
+    // What an overlay takes from an excluded file is excluded too.
+    let is_excluded =
+        |source: &Source| source.file.as_ref().is_some_and(|file| inputs.excludes.matches(file, "".as_ref()));
+    harvest
+        .findings
+        .retain(|finding| finding.site.location.as_ref().is_none_or(|location| !is_excluded(&location.source)));
+    harvest.coverage.overlays += 1;
+    harvest
+}
+
+/// Builds a wrapper that asks for each object's origin. Returns the output, and the folder that origins are relative to.
+fn build(folder: &Found, inputs: &FileInputs) -> Result<(String, std::path::PathBuf), String> {
+    let attempt = || {
+        let scratch = tempfile::Builder::new().prefix("k136-lint-").tempdir()?;
+        let wrapper = scratch.path().canonicalize()?;
+        let relative = pathdiff::diff_paths(&folder.real, &wrapper).unwrap_or_else(|| folder.real.clone());
+        let kustomization =
+            serde_json::json!({"resources": [relative.to_string_lossy()], "buildMetadata": ["originAnnotations"]});
+        std::fs::write(wrapper.join("kustomization.yaml"), kustomization.to_string())?;
+        let run = |program: &str, subcommand: &str| {
+            let mut command = Command::new(program);
+            command
+                .args([subcommand, "."])
+                .current_dir(&wrapper)
+                .env("GIT_ALLOW_PROTOCOL", "none")
+                .env("KUBECONFIG", wrapper.join("none"));
+            program::output(&mut command, inputs.render.timeout)
+        };
+        match run("kustomize", "build") {
+            Err(Failure::NotInstalled) => run("kubectl", "kustomize"),
+            outcome => outcome,
+        }
+        .map(|text| (text, wrapper))
+    };
+    attempt().map_err(|failure| match failure {
+        Failure::NotInstalled => {
+            "neither kustomize nor kubectl is installed; install one, or leave out --kustomize".to_owned()
+        }
+        // The start of the message is about the wrapper.
+        Failure::Refused(reason) => format!(
+            "kustomize cannot build it: {}",
+            reason.rsplit("recursed accumulation of path ").next().unwrap_or(&reason)
+        ),
+        other => format!("kustomize failed: {other}"),
+    })
+}
