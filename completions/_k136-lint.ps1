@@ -28,6 +28,9 @@ Register-ArgumentCompleter -Native -CommandName 'k136-lint' -ScriptBlock {
             [CompletionResult]::new('--ignore', '--ignore', [CompletionResultType]::ParameterName, 'Do not run these rules')
             [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the paths that match a glob')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The configuration file [default: the nearest k136-lint.toml]')
+            [CompletionResult]::new('--values', '--values', [CompletionResultType]::ParameterName, 'A values file for every chart; repeatable')
+            [CompletionResult]::new('--set', '--set', [CompletionResultType]::ParameterName, 'A value for every chart, as Helm''s --set takes it; repeatable')
+            [CompletionResult]::new('--render-timeout', '--render-timeout', [CompletionResultType]::ParameterName, 'How long one chart or overlay may take')
             [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'Use this kubeconfig alone; implies --cluster')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Scan this context; repeat it for a fleet; implies --cluster')
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'Scan only this namespace, with no need for cluster-wide rights; repeatable')
@@ -35,9 +38,14 @@ Register-ArgumentCompleter -Native -CommandName 'k136-lint' -ScriptBlock {
             [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'How long one request may take, such as 30, 500ms or 2m')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The report''s format')
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'The report''s format')
+            [CompletionResult]::new('--report', '--report', [CompletionResultType]::ParameterName, 'Also write the report to a file, as in sarif=report.sarif; repeatable')
             [CompletionResult]::new('--min-severity', '--min-severity', [CompletionResultType]::ParameterName, 'The least severity to list; the rest are still counted [default: warning]')
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
             [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'The least severity that fails the run [default: error]')
+            [CompletionResult]::new('--baseline', '--baseline', [CompletionResultType]::ParameterName, 'Fail only on what this baseline does not have')
+            [CompletionResult]::new('--write-baseline', '--write-baseline', [CompletionResultType]::ParameterName, 'Record today''s findings and gaps, and pass')
+            [CompletionResult]::new('--no-render', '--no-render', [CompletionResultType]::ParameterName, 'Do not render charts, and count them as skipped')
+            [CompletionResult]::new('--kustomize', '--kustomize', [CompletionResultType]::ParameterName, 'Also build each top-level Kustomize overlay')
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'Scan the cluster of the current context, and files only if some are named')
             [CompletionResult]::new('--all-contexts', '--all-contexts', [CompletionResultType]::ParameterName, 'Scan every context; implies --cluster')
             [CompletionResult]::new('-A', '-A ', [CompletionResultType]::ParameterName, 'Scan every namespace, as is the default; implies --cluster')
@@ -48,14 +56,21 @@ Register-ArgumentCompleter -Native -CommandName 'k136-lint' -ScriptBlock {
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the input that was skipped')
             [CompletionResult]::new('--allow-incomplete', '--allow-incomplete', [CompletionResultType]::ParameterName, 'Pass although some input could not be checked')
             [CompletionResult]::new('--allow-empty', '--allow-empty', [CompletionResultType]::ParameterName, 'Pass although no object was found')
+            [CompletionResult]::new('--hook', '--hook', [CompletionResultType]::ParameterName, 'For a commit hook: pass although no object was found or a chart cannot be rendered')
+            [CompletionResult]::new('--fix', '--fix', [CompletionResultType]::ParameterName, 'Make the safe fixes, and report what remains')
+            [CompletionResult]::new('--diff', '--diff', [CompletionResultType]::ParameterName, 'Print the fixes as a patch, and write nothing')
+            [CompletionResult]::new('--unsafe-fixes', '--unsafe-fixes', [CompletionResultType]::ParameterName, 'With --fix or --diff, include the fixes that a person should review')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Check for upgrade hazards (the default)')
+            [CompletionResult]::new('plan', 'plan', [CompletionResultType]::ParameterValue, 'Write the upgrade''s runbook: what to fix before each hop, who fixes it, and the steps')
+            [CompletionResult]::new('migrate', 'migrate', [CompletionResultType]::ParameterValue, 'Convert resources to their successors')
             [CompletionResult]::new('rules', 'rules', [CompletionResultType]::ParameterValue, 'List the rules')
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Show a rule''s page: what it finds, why, and how to fix it')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
+            [CompletionResult]::new('man', 'man', [CompletionResultType]::ParameterValue, 'Print the man page')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -67,6 +82,9 @@ Register-ArgumentCompleter -Native -CommandName 'k136-lint' -ScriptBlock {
             [CompletionResult]::new('--ignore', '--ignore', [CompletionResultType]::ParameterName, 'Do not run these rules')
             [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the paths that match a glob')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The configuration file [default: the nearest k136-lint.toml]')
+            [CompletionResult]::new('--values', '--values', [CompletionResultType]::ParameterName, 'A values file for every chart; repeatable')
+            [CompletionResult]::new('--set', '--set', [CompletionResultType]::ParameterName, 'A value for every chart, as Helm''s --set takes it; repeatable')
+            [CompletionResult]::new('--render-timeout', '--render-timeout', [CompletionResultType]::ParameterName, 'How long one chart or overlay may take')
             [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'Use this kubeconfig alone; implies --cluster')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Scan this context; repeat it for a fleet; implies --cluster')
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'Scan only this namespace, with no need for cluster-wide rights; repeatable')
@@ -74,9 +92,14 @@ Register-ArgumentCompleter -Native -CommandName 'k136-lint' -ScriptBlock {
             [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'How long one request may take, such as 30, 500ms or 2m')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The report''s format')
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'The report''s format')
+            [CompletionResult]::new('--report', '--report', [CompletionResultType]::ParameterName, 'Also write the report to a file, as in sarif=report.sarif; repeatable')
             [CompletionResult]::new('--min-severity', '--min-severity', [CompletionResultType]::ParameterName, 'The least severity to list; the rest are still counted [default: warning]')
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
             [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'The least severity that fails the run [default: error]')
+            [CompletionResult]::new('--baseline', '--baseline', [CompletionResultType]::ParameterName, 'Fail only on what this baseline does not have')
+            [CompletionResult]::new('--write-baseline', '--write-baseline', [CompletionResultType]::ParameterName, 'Record today''s findings and gaps, and pass')
+            [CompletionResult]::new('--no-render', '--no-render', [CompletionResultType]::ParameterName, 'Do not render charts, and count them as skipped')
+            [CompletionResult]::new('--kustomize', '--kustomize', [CompletionResultType]::ParameterName, 'Also build each top-level Kustomize overlay')
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'Scan the cluster of the current context, and files only if some are named')
             [CompletionResult]::new('--all-contexts', '--all-contexts', [CompletionResultType]::ParameterName, 'Scan every context; implies --cluster')
             [CompletionResult]::new('-A', '-A ', [CompletionResultType]::ParameterName, 'Scan every namespace, as is the default; implies --cluster')
@@ -87,8 +110,40 @@ Register-ArgumentCompleter -Native -CommandName 'k136-lint' -ScriptBlock {
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the input that was skipped')
             [CompletionResult]::new('--allow-incomplete', '--allow-incomplete', [CompletionResultType]::ParameterName, 'Pass although some input could not be checked')
             [CompletionResult]::new('--allow-empty', '--allow-empty', [CompletionResultType]::ParameterName, 'Pass although no object was found')
+            [CompletionResult]::new('--hook', '--hook', [CompletionResultType]::ParameterName, 'For a commit hook: pass although no object was found or a chart cannot be rendered')
+            [CompletionResult]::new('--fix', '--fix', [CompletionResultType]::ParameterName, 'Make the safe fixes, and report what remains')
+            [CompletionResult]::new('--diff', '--diff', [CompletionResultType]::ParameterName, 'Print the fixes as a patch, and write nothing')
+            [CompletionResult]::new('--unsafe-fixes', '--unsafe-fixes', [CompletionResultType]::ParameterName, 'With --fix or --diff, include the fixes that a person should review')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'k136-lint;plan' {
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'k136-lint;migrate' {
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('ingress', 'ingress', [CompletionResultType]::ParameterValue, 'ingress')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'k136-lint;migrate;ingress' {
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'k136-lint;migrate;help' {
+            [CompletionResult]::new('ingress', 'ingress', [CompletionResultType]::ParameterValue, 'ingress')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'k136-lint;migrate;help;ingress' {
+            break
+        }
+        'k136-lint;migrate;help;help' {
             break
         }
         'k136-lint;rules' {
@@ -108,15 +163,33 @@ Register-ArgumentCompleter -Native -CommandName 'k136-lint' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
+        'k136-lint;man' {
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
         'k136-lint;help' {
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Check for upgrade hazards (the default)')
+            [CompletionResult]::new('plan', 'plan', [CompletionResultType]::ParameterValue, 'Write the upgrade''s runbook: what to fix before each hop, who fixes it, and the steps')
+            [CompletionResult]::new('migrate', 'migrate', [CompletionResultType]::ParameterValue, 'Convert resources to their successors')
             [CompletionResult]::new('rules', 'rules', [CompletionResultType]::ParameterValue, 'List the rules')
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Show a rule''s page: what it finds, why, and how to fix it')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
+            [CompletionResult]::new('man', 'man', [CompletionResultType]::ParameterValue, 'Print the man page')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
         'k136-lint;help;check' {
+            break
+        }
+        'k136-lint;help;plan' {
+            break
+        }
+        'k136-lint;help;migrate' {
+            [CompletionResult]::new('ingress', 'ingress', [CompletionResultType]::ParameterValue, 'ingress')
+            break
+        }
+        'k136-lint;help;migrate;ingress' {
             break
         }
         'k136-lint;help;rules' {
@@ -126,6 +199,9 @@ Register-ArgumentCompleter -Native -CommandName 'k136-lint' -ScriptBlock {
             break
         }
         'k136-lint;help;completions' {
+            break
+        }
+        'k136-lint;help;man' {
             break
         }
         'k136-lint;help;help' {

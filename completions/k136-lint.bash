@@ -28,6 +28,15 @@ _k136__lint() {
             k136__lint,help)
                 cmd="k136__lint__subcmd__help"
                 ;;
+            k136__lint,man)
+                cmd="k136__lint__subcmd__man"
+                ;;
+            k136__lint,migrate)
+                cmd="k136__lint__subcmd__migrate"
+                ;;
+            k136__lint,plan)
+                cmd="k136__lint__subcmd__plan"
+                ;;
             k136__lint,rules)
                 cmd="k136__lint__subcmd__rules"
                 ;;
@@ -43,8 +52,32 @@ _k136__lint() {
             k136__lint__subcmd__help,help)
                 cmd="k136__lint__subcmd__help__subcmd__help"
                 ;;
+            k136__lint__subcmd__help,man)
+                cmd="k136__lint__subcmd__help__subcmd__man"
+                ;;
+            k136__lint__subcmd__help,migrate)
+                cmd="k136__lint__subcmd__help__subcmd__migrate"
+                ;;
+            k136__lint__subcmd__help,plan)
+                cmd="k136__lint__subcmd__help__subcmd__plan"
+                ;;
             k136__lint__subcmd__help,rules)
                 cmd="k136__lint__subcmd__help__subcmd__rules"
+                ;;
+            k136__lint__subcmd__help__subcmd__migrate,ingress)
+                cmd="k136__lint__subcmd__help__subcmd__migrate__subcmd__ingress"
+                ;;
+            k136__lint__subcmd__migrate,help)
+                cmd="k136__lint__subcmd__migrate__subcmd__help"
+                ;;
+            k136__lint__subcmd__migrate,ingress)
+                cmd="k136__lint__subcmd__migrate__subcmd__ingress"
+                ;;
+            k136__lint__subcmd__migrate__subcmd__help,help)
+                cmd="k136__lint__subcmd__migrate__subcmd__help__subcmd__help"
+                ;;
+            k136__lint__subcmd__migrate__subcmd__help,ingress)
+                cmd="k136__lint__subcmd__migrate__subcmd__help__subcmd__ingress"
                 ;;
             *)
                 ;;
@@ -53,7 +86,7 @@ _k136__lint() {
 
     case "${cmd}" in
         k136__lint)
-            opts="-t -n -A -o -v -h -V --target --from --select --ignore --exclude --config --cluster --kubeconfig --context --all-contexts --namespace --all-namespaces --no-helm-releases --timeout --format --min-severity --show-all --verbose --color --fail-on --allow-incomplete --allow-empty --help --version check rules explain completions help"
+            opts="-t -n -A -o -v -h -V --target --from --select --ignore --exclude --config --values --set --no-render --kustomize --render-timeout --cluster --kubeconfig --context --all-contexts --namespace --all-namespaces --no-helm-releases --timeout --format --report --min-severity --show-all --verbose --color --fail-on --allow-incomplete --allow-empty --hook --baseline --write-baseline --fix --diff --unsafe-fixes --help --version check plan migrate rules explain completions man help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -72,11 +105,11 @@ _k136__lint() {
                     return 0
                     ;;
                 --select)
-                    COMPREPLY=($(compgen -W "git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness api-version feature-availability feature-gate component-flag volume-plugin deprecated-field removed-metric version-skew node-runtime selinux-mount kubelet-proxy-rbac admission-webhook service-account-token" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness api-version feature-availability feature-gate component-flag volume-plugin deprecated-field removed-metric version-skew node-runtime selinux-mount kubelet-proxy-rbac admission-webhook service-account-token chart-kube-version unused-suppression" -- "${cur}"))
                     return 0
                     ;;
                 --ignore)
-                    COMPREPLY=($(compgen -W "git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness api-version feature-availability feature-gate component-flag volume-plugin deprecated-field removed-metric version-skew node-runtime selinux-mount kubelet-proxy-rbac admission-webhook service-account-token" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness api-version feature-availability feature-gate component-flag volume-plugin deprecated-field removed-metric version-skew node-runtime selinux-mount kubelet-proxy-rbac admission-webhook service-account-token chart-kube-version unused-suppression" -- "${cur}"))
                     return 0
                     ;;
                 --exclude)
@@ -96,6 +129,29 @@ _k136__lint() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --values)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --set)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --render-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -130,11 +186,15 @@ _k136__lint() {
                     return 0
                     ;;
                 --format)
-                    COMPREPLY=($(compgen -W "human short table json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "human short table json sarif github gitlab junit markdown html" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "human short table json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "human short table json sarif github gitlab junit markdown html" -- "${cur}"))
+                    return 0
+                    ;;
+                --report)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --min-severity)
@@ -149,6 +209,36 @@ _k136__lint() {
                     COMPREPLY=($(compgen -W "error warning never" -- "${cur}"))
                     return 0
                     ;;
+                --baseline)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --write-baseline)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -157,7 +247,7 @@ _k136__lint() {
             return 0
             ;;
         k136__subcmd__lint__subcmd__check)
-            opts="-t -n -A -o -v -h --target --from --select --ignore --exclude --config --cluster --kubeconfig --context --all-contexts --namespace --all-namespaces --no-helm-releases --timeout --format --min-severity --show-all --verbose --color --fail-on --allow-incomplete --allow-empty --help"
+            opts="-t -n -A -o -v -h --target --from --select --ignore --exclude --config --values --set --no-render --kustomize --render-timeout --cluster --kubeconfig --context --all-contexts --namespace --all-namespaces --no-helm-releases --timeout --format --report --min-severity --show-all --verbose --color --fail-on --allow-incomplete --allow-empty --hook --baseline --write-baseline --fix --diff --unsafe-fixes --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -176,11 +266,11 @@ _k136__lint() {
                     return 0
                     ;;
                 --select)
-                    COMPREPLY=($(compgen -W "git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness api-version feature-availability feature-gate component-flag volume-plugin deprecated-field removed-metric version-skew node-runtime selinux-mount kubelet-proxy-rbac admission-webhook service-account-token" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness api-version feature-availability feature-gate component-flag volume-plugin deprecated-field removed-metric version-skew node-runtime selinux-mount kubelet-proxy-rbac admission-webhook service-account-token chart-kube-version unused-suppression" -- "${cur}"))
                     return 0
                     ;;
                 --ignore)
-                    COMPREPLY=($(compgen -W "git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness api-version feature-availability feature-gate component-flag volume-plugin deprecated-field removed-metric version-skew node-runtime selinux-mount kubelet-proxy-rbac admission-webhook service-account-token" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness api-version feature-availability feature-gate component-flag volume-plugin deprecated-field removed-metric version-skew node-runtime selinux-mount kubelet-proxy-rbac admission-webhook service-account-token chart-kube-version unused-suppression" -- "${cur}"))
                     return 0
                     ;;
                 --exclude)
@@ -200,6 +290,29 @@ _k136__lint() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --values)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --set)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --render-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -234,11 +347,15 @@ _k136__lint() {
                     return 0
                     ;;
                 --format)
-                    COMPREPLY=($(compgen -W "human short table json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "human short table json sarif github gitlab junit markdown html" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "human short table json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "human short table json sarif github gitlab junit markdown html" -- "${cur}"))
+                    return 0
+                    ;;
+                --report)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --min-severity)
@@ -251,6 +368,36 @@ _k136__lint() {
                     ;;
                 --fail-on)
                     COMPREPLY=($(compgen -W "error warning never" -- "${cur}"))
+                    return 0
+                    ;;
+                --baseline)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --write-baseline)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 *)
@@ -275,7 +422,7 @@ _k136__lint() {
             return 0
             ;;
         k136__subcmd__lint__subcmd__explain)
-            opts="-h --help git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness api-version feature-availability feature-gate component-flag volume-plugin deprecated-field removed-metric version-skew node-runtime selinux-mount kubelet-proxy-rbac admission-webhook service-account-token"
+            opts="-h --help git-repo-volume kube-proxy-ipvs service-external-ips ip-cidr ingress-nginx-controller ingress-nginx-ingress user-namespaces user-namespaces-readiness api-version feature-availability feature-gate component-flag volume-plugin deprecated-field removed-metric version-skew node-runtime selinux-mount kubelet-proxy-rbac admission-webhook service-account-token chart-kube-version unused-suppression"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -289,7 +436,7 @@ _k136__lint() {
             return 0
             ;;
         k136__subcmd__lint__subcmd__help)
-            opts="check rules explain completions help"
+            opts="check plan migrate rules explain completions man help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -358,9 +505,163 @@ _k136__lint() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        k136__subcmd__lint__subcmd__help__subcmd__man)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        k136__subcmd__lint__subcmd__help__subcmd__migrate)
+            opts="ingress"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        k136__subcmd__lint__subcmd__help__subcmd__migrate__subcmd__ingress)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        k136__subcmd__lint__subcmd__help__subcmd__plan)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         k136__subcmd__lint__subcmd__help__subcmd__rules)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        k136__subcmd__lint__subcmd__man)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        k136__subcmd__lint__subcmd__migrate)
+            opts="-h --help ingress help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        k136__subcmd__lint__subcmd__migrate__subcmd__help)
+            opts="ingress help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        k136__subcmd__lint__subcmd__migrate__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        k136__subcmd__lint__subcmd__migrate__subcmd__help__subcmd__ingress)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        k136__subcmd__lint__subcmd__migrate__subcmd__ingress)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        k136__subcmd__lint__subcmd__plan)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi

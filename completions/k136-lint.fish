@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_k136_lint_global_optspecs
-    string join \n t/target= from= select= ignore= exclude= config= cluster kubeconfig= context= all-contexts n/namespace= A/all-namespaces no-helm-releases timeout= o/format= min-severity= show-all v/verbose color= fail-on= allow-incomplete allow-empty h/help V/version
+    string join \n t/target= from= select= ignore= exclude= config= values= set= no-render kustomize render-timeout= cluster kubeconfig= context= all-contexts n/namespace= A/all-namespaces no-helm-releases timeout= o/format= report= min-severity= show-all v/verbose color= fail-on= allow-incomplete allow-empty hook baseline= write-baseline= fix diff unsafe-fixes h/help V/version
 end
 
 function __fish_k136_lint_needs_command
@@ -46,7 +46,9 @@ node-runtime\t''
 selinux-mount\t''
 kubelet-proxy-rbac\t''
 admission-webhook\t''
-service-account-token\t''"
+service-account-token\t''
+chart-kube-version\t''
+unused-suppression\t''"
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -l ignore -d 'Do not run these rules' -r -f -a "git-repo-volume\t''
 kube-proxy-ipvs\t''
 service-external-ips\t''
@@ -67,9 +69,14 @@ node-runtime\t''
 selinux-mount\t''
 kubelet-proxy-rbac\t''
 admission-webhook\t''
-service-account-token\t''"
+service-account-token\t''
+chart-kube-version\t''
+unused-suppression\t''"
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -l exclude -d 'Leave out the paths that match a glob' -r
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -l config -d 'The configuration file [default: the nearest k136-lint.toml]' -r -F
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l values -d 'A values file for every chart; repeatable' -r -F
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l set -d 'A value for every chart, as Helm\'s --set takes it; repeatable' -r
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l render-timeout -d 'How long one chart or overlay may take' -r
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -l kubeconfig -d 'Use this kubeconfig alone; implies --cluster' -r -F
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -l context -d 'Scan this context; repeat it for a fleet; implies --cluster' -r
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -s n -l namespace -d 'Scan only this namespace, with no need for cluster-wide rights; repeatable' -r
@@ -77,7 +84,14 @@ complete -c k136-lint -n "__fish_k136_lint_needs_command" -l timeout -d 'How lon
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -s o -l format -d 'The report\'s format' -r -f -a "human\t'Diagnostics with snippets, then a summary'
 short\t'One line for each finding, starting path:line:column'
 table\t'One row for each finding'
-json\t'For programs'"
+json\t'For programs'
+sarif\t'SARIF 2.1.0, for code scanning'
+github\t'GitHub annotations, and the job summary'
+gitlab\t'GitLab Code Quality'
+junit\t'JUnit XML'
+markdown\t'For a pull request comment'
+html\t'One self-contained page'"
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l report -d 'Also write the report to a file, as in sarif=report.sarif; repeatable' -r
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -l min-severity -d 'The least severity to list; the rest are still counted [default: warning]' -r -f -a "info\t'Advice; nothing is at risk'
 warning\t'Works at the target, but is on notice or at risk'
 error\t'Rejected, or stops working, at the target'"
@@ -87,6 +101,10 @@ never\t''"
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -l fail-on -d 'The least severity that fails the run [default: error]' -r -f -a "error\t''
 warning\t''
 never\t''"
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l baseline -d 'Fail only on what this baseline does not have' -r -F
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l write-baseline -d 'Record today\'s findings and gaps, and pass' -r -F
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l no-render -d 'Do not render charts, and count them as skipped'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l kustomize -d 'Also build each top-level Kustomize overlay'
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -l cluster -d 'Scan the cluster of the current context, and files only if some are named'
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -l all-contexts -d 'Scan every context; implies --cluster'
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -s A -l all-namespaces -d 'Scan every namespace, as is the default; implies --cluster'
@@ -95,12 +113,19 @@ complete -c k136-lint -n "__fish_k136_lint_needs_command" -l show-all -d 'Show e
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -s v -l verbose -d 'List the input that was skipped'
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -l allow-incomplete -d 'Pass although some input could not be checked'
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -l allow-empty -d 'Pass although no object was found'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l hook -d 'For a commit hook: pass although no object was found or a chart cannot be rendered'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l fix -d 'Make the safe fixes, and report what remains'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l diff -d 'Print the fixes as a patch, and write nothing'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -l unsafe-fixes -d 'With --fix or --diff, include the fixes that a person should review'
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -s V -l version -d 'Print version'
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -a "check" -d 'Check for upgrade hazards (the default)'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -a "plan" -d 'Write the upgrade\'s runbook: what to fix before each hop, who fixes it, and the steps'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -a "migrate" -d 'Convert resources to their successors'
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -a "rules" -d 'List the rules'
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -a "explain" -d 'Show a rule\'s page: what it finds, why, and how to fix it'
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -a "completions" -d 'Print a shell\'s completion script'
+complete -c k136-lint -n "__fish_k136_lint_needs_command" -a "man" -d 'Print the man page'
 complete -c k136-lint -n "__fish_k136_lint_needs_command" -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -s t -l target -d 'The Kubernetes version to upgrade to [default: 1.36]' -r
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l from -d 'The current version, to tell new faults from old [default: each cluster\'s own]' -r
@@ -124,7 +149,9 @@ node-runtime\t''
 selinux-mount\t''
 kubelet-proxy-rbac\t''
 admission-webhook\t''
-service-account-token\t''"
+service-account-token\t''
+chart-kube-version\t''
+unused-suppression\t''"
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l ignore -d 'Do not run these rules' -r -f -a "git-repo-volume\t''
 kube-proxy-ipvs\t''
 service-external-ips\t''
@@ -145,9 +172,14 @@ node-runtime\t''
 selinux-mount\t''
 kubelet-proxy-rbac\t''
 admission-webhook\t''
-service-account-token\t''"
+service-account-token\t''
+chart-kube-version\t''
+unused-suppression\t''"
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l exclude -d 'Leave out the paths that match a glob' -r
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l config -d 'The configuration file [default: the nearest k136-lint.toml]' -r -F
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l values -d 'A values file for every chart; repeatable' -r -F
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l set -d 'A value for every chart, as Helm\'s --set takes it; repeatable' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l render-timeout -d 'How long one chart or overlay may take' -r
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l kubeconfig -d 'Use this kubeconfig alone; implies --cluster' -r -F
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l context -d 'Scan this context; repeat it for a fleet; implies --cluster' -r
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -s n -l namespace -d 'Scan only this namespace, with no need for cluster-wide rights; repeatable' -r
@@ -155,7 +187,14 @@ complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l timeout -d
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -s o -l format -d 'The report\'s format' -r -f -a "human\t'Diagnostics with snippets, then a summary'
 short\t'One line for each finding, starting path:line:column'
 table\t'One row for each finding'
-json\t'For programs'"
+json\t'For programs'
+sarif\t'SARIF 2.1.0, for code scanning'
+github\t'GitHub annotations, and the job summary'
+gitlab\t'GitLab Code Quality'
+junit\t'JUnit XML'
+markdown\t'For a pull request comment'
+html\t'One self-contained page'"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l report -d 'Also write the report to a file, as in sarif=report.sarif; repeatable' -r
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l min-severity -d 'The least severity to list; the rest are still counted [default: warning]' -r -f -a "info\t'Advice; nothing is at risk'
 warning\t'Works at the target, but is on notice or at risk'
 error\t'Rejected, or stops working, at the target'"
@@ -165,6 +204,10 @@ never\t''"
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l fail-on -d 'The least severity that fails the run [default: error]' -r -f -a "error\t''
 warning\t''
 never\t''"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l baseline -d 'Fail only on what this baseline does not have' -r -F
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l write-baseline -d 'Record today\'s findings and gaps, and pass' -r -F
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l no-render -d 'Do not render charts, and count them as skipped'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l kustomize -d 'Also build each top-level Kustomize overlay'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l cluster -d 'Scan the cluster of the current context, and files only if some are named'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l all-contexts -d 'Scan every context; implies --cluster'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -s A -l all-namespaces -d 'Scan every namespace, as is the default; implies --cluster'
@@ -173,14 +216,30 @@ complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l show-all -
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -s v -l verbose -d 'List the input that was skipped'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l allow-incomplete -d 'Pass although some input could not be checked'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l allow-empty -d 'Pass although no object was found'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l hook -d 'For a commit hook: pass although no object was found or a chart cannot be rendered'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l fix -d 'Make the safe fixes, and report what remains'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l diff -d 'Print the fixes as a patch, and write nothing'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l unsafe-fixes -d 'With --fix or --diff, include the fixes that a person should review'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -s h -l help -d 'Print help'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and not __fish_seen_subcommand_from ingress help" -s h -l help -d 'Print help'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and not __fish_seen_subcommand_from ingress help" -f -a "ingress"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and not __fish_seen_subcommand_from ingress help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -s h -l help -d 'Print help'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from help" -f -a "ingress"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand rules" -s o -l format -r -f -a "table\t''
 json\t''"
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand rules" -s h -l help -d 'Print help'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand explain" -s h -l help -d 'Print help'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check rules explain completions help" -f -a "check" -d 'Check for upgrade hazards (the default)'
-complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check rules explain completions help" -f -a "rules" -d 'List the rules'
-complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check rules explain completions help" -f -a "explain" -d 'Show a rule\'s page: what it finds, why, and how to fix it'
-complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check rules explain completions help" -f -a "completions" -d 'Print a shell\'s completion script'
-complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check rules explain completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand man" -s h -l help -d 'Print help'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check plan migrate rules explain completions man help" -f -a "check" -d 'Check for upgrade hazards (the default)'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check plan migrate rules explain completions man help" -f -a "plan" -d 'Write the upgrade\'s runbook: what to fix before each hop, who fixes it, and the steps'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check plan migrate rules explain completions man help" -f -a "migrate" -d 'Convert resources to their successors'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check plan migrate rules explain completions man help" -f -a "rules" -d 'List the rules'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check plan migrate rules explain completions man help" -f -a "explain" -d 'Show a rule\'s page: what it finds, why, and how to fix it'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check plan migrate rules explain completions man help" -f -a "completions" -d 'Print a shell\'s completion script'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check plan migrate rules explain completions man help" -f -a "man" -d 'Print the man page'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check plan migrate rules explain completions man help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and __fish_seen_subcommand_from migrate" -f -a "ingress"

@@ -7,6 +7,8 @@ mod document;
 mod engine;
 mod finding;
 mod fix;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod kubernetes;
 mod migrate;
 mod plan;

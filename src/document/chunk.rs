@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::error::{ParseError, Problem};
 use super::json::{self, Outline};
 use super::tree::Tree;
-use super::yaml;
+use super::{scanner, yaml};
 
 /// The text of one document.
 #[derive(Clone, Debug)]
@@ -39,8 +39,10 @@ impl<'a> Chunk<'a> {
         self.json.is_some()
     }
 
+    /// Tries the fast scanners, and hands what they are unsure of to the full parser.
     pub fn parse(&self) -> Result<Parsed<'a>, ParseError> {
-        match self.json.as_ref().and_then(|_| json::parse(self.source, self.range.clone(), None)) {
+        let range = self.range.clone();
+        match if self.is_json() { json::parse(self.source, range, None) } else { scanner::parse(self.source, range) } {
             Some(tree) => Ok(Parsed { tree: Some(tree), dropped: None }),
             None => yaml::parse(self.source, self.range.clone()),
         }

@@ -64,7 +64,8 @@ impl<'a> Chunk<'a> {
         let span = |start: usize, end: usize| Span::new(self.range.start + start, self.range.start + end);
         let head = parse_piece(self.source, span(0, *starts.first()?))?;
         let (last_key, value) = head.root().entries().last()?;
-        (last_key.span().start == span(key, key).start && value.span().range().is_empty()).then_some(())?;
+        let is_items = last_key.has_text("items") && last_key.span().start == span(key, key).start;
+        (is_items && value.span().range().is_empty()).then_some(())?;
         let mut envelope = vec![head];
         if end < text.len() {
             let tail = parse_piece(self.source, span(end, text.len()))?;

@@ -1,5 +1,7 @@
 //! Bytes to trees whose nodes know their byte span, in kubectl's dialect of YAML and JSON.
 
+#[cfg(any(test, fuzzing))]
+pub mod agreement;
 mod builder;
 mod chunk;
 mod decode;
@@ -13,6 +15,7 @@ mod list;
 mod node;
 mod path;
 mod scalar;
+mod scanner;
 mod sniff;
 mod template;
 mod tree;
@@ -20,7 +23,7 @@ mod value;
 mod yaml;
 
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 pub use chunk::{Chunk, split};
 pub use decode::{Encoding, decode};

@@ -149,6 +149,7 @@ fn lists_are_cut_only_where_the_pieces_stand_alone() {
     assert_eq!(items("kind: List\nitems:\n- &a {a: 1}\n- *a\n"), None);
     assert_eq!(items("kind: List\nitems:\n- a: \"one\n- two\"\n"), None);
     assert_eq!(items("kind: List\nitems:\n- a: 1\nitems: []\n"), None);
+    assert_eq!(items("kind: List\nitems::\n- a: 1\n"), None);
     assert_eq!(items(r#"{"kind": "List", "items": [{"a": 1}], "items": null}"#), None);
 }
 
@@ -160,7 +161,7 @@ fn marks_select_the_encoding() {
 }
 
 /// Values that mean the same in YAML 1.1 and 1.2, so that serde_yaml can be the reference.
-pub(super) fn values() -> impl Strategy<Value = Value> {
+pub fn values() -> impl Strategy<Value = Value> {
     let text = "[a-c][a-z é世😀:#'\"\\\\\n,{}-]{0,12}";
     let leaf = prop_oneof![
         Just(Value::Null),
@@ -208,5 +209,63 @@ proptest! {
         let line = before.matches('\n').count() as u32 + 1;
         let column = before.rsplit('\n').next().unwrap().chars().count() as u32 + 1;
         prop_assert_eq!(Lines::new(&text).position(before.len()), Position { line, column });
+    }
+}
+
+/// Pieces of YAML that are mostly valid together, and sometimes not.
+const FRAGMENTS: [&str; 44] = [
+    "a", "b c", "é", "1", "on", "~", "-x", "<<", "items", ":", ": ", ": ", ": ", "- ", "- ", "-", "\n", "\n", "\n",
+    "\n  ", "\n  ", "\n    ", "\n ", "\r\n", " ", " # c", "#", "\"", "'", "\"d\\n\"", "'e''f'", "\\", "|", "|-", ">+",
+    "[", "]", "{", "}", ", ", "&x ", "*x", "\t", "...",
+];
+
+proptest! {
+    #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn both_paths_agree_on_arbitrary_text(fragments in prop::collection::vec(prop::sample::select(&FRAGMENTS[..]), 0..14)) {
+        agreement::assert_paths_agree(&format!("items:\n- k: {}", fragments.concat()));
+        agreement::assert_paths_agree(&fragments.concat());
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn both_paths_agree_on_documents_and_on_damaged_ones(value in values(), at: prop::sample::Index, damage in prop::sample::select(&FRAGMENTS[..])) {
+        let list = json!({"items": [value, value], "kind": "List"});
+        for mut text in [serde_yaml::to_string(&list).unwrap(), serde_json::to_string_pretty(&list).unwrap()] {
+            agreement::assert_paths_agree(&text);
+            text.insert_str(text.floor_char_boundary(at.index(text.len())), damage);
+            agreement::assert_paths_agree(&text);
+        }
+    }
+}
+
+#[test]
+fn the_scanner_reads_what_kubectl_prints() {
+    let text = "a:\n- b: one\n    two\n  c: 'it''s\n\n    long'\n  d: \"x\\ny\\\n    \\ z\"\n  e: |\n    f\n\n     g\n  h: >-\n    i\n    j\n  k: {l: [m, 'n'], o: p:q} # r\n  s:\n";
+    for text in [text.to_owned(), text.replace('\n', "\r\n")] {
+        assert_eq!(agreement::assert_paths_agree(&text), (1, 1));
+    }
+}
+
+mod shared {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs ../shared"]
+    fn both_paths_agree_on_the_corpus() {
+        let files = ignore::WalkBuilder::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/corpus"))
+            .standard_filters(false)
+            .build()
+            .flatten();
+        let texts = files.filter_map(|file| std::fs::read(file.path()).ok()).map(|bytes| decode(bytes).0);
+        let (documents, scanned) = texts
+            .map(|text| agreement::assert_paths_agree(&text))
+            .fold((0, 0), |sum, next| (sum.0 + next.0, sum.1 + next.1));
+        println!("the scanners read {scanned} of {documents} documents");
+        assert!(scanned * 10 > documents * 8, "{scanned} of {documents}");
     }
 }

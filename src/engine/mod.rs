@@ -165,3 +165,27 @@ fn target_note(target: Version) -> Option<String> {
             .then(|| format!("Results for {target} are provisional: they rest on pre-release notes."))
     }
 }
+
+/// What every rule finds in some text, at the default target.
+#[cfg(any(test, fuzzing))]
+pub fn check_text(text: &str) -> Vec<Finding> {
+    let settings = Settings {
+        target: TIMELINE.releases.default_target,
+        target_patch: None,
+        from: None,
+        excerpts_from: Some(Severity::Info),
+        patched_images: Default::default(),
+        custom_apis: Vec::new(),
+        selected: Vec::new(),
+    };
+    let engine =
+        Engine { rules: rules::RULES.to_vec(), settings, policy: Policy::default(), min_severity: Severity::Info };
+    let harvest = crate::source::check_text(
+        Ok(text.to_owned()),
+        Source::named("text"),
+        crate::kubernetes::Origin::Manifest,
+        None,
+        &|entry, harvest| engine.visit(entry, harvest),
+    );
+    engine.conclude(None, harvest).harvest.findings
+}

@@ -71,6 +71,9 @@ pub fn render(report: &Report, limit: usize) -> String {
     let rows: Vec<_> =
         rows.take_while(|row| room.checked_sub(row.concat().len() + 20).map(|left| room = left).is_some()).collect();
     let left_out = report.findings.len() - rows.len();
+    if !rows.is_empty() {
+        text += "\n### Findings\n";
+    }
     text += &table(["Severity", "Rule", "Where", "What", "Fix"], rows);
     if left_out > 0 {
         // Writing to a String cannot fail.

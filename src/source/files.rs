@@ -113,7 +113,7 @@ impl FileInputs {
     }
 }
 
-pub(super) fn check_text(
+pub fn check_text(
     text: io::Result<String>,
     source: Source,
     origin: Origin,

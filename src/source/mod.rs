@@ -20,11 +20,15 @@ mod trace;
 mod walk;
 mod write;
 
+#[cfg(fuzzing)]
+pub use cluster::decode_record;
 pub use cluster::{ClusterInputs, DeprecatedRequest, Listed, Needs, PodTwins};
 pub use entry::Entry;
 pub use excerpt::{is_safe_to_show, mask_logins, secret_spans};
 pub use exclude::{Excludes, PathGlobs};
 pub use files::FileInputs;
+#[cfg(any(test, fuzzing))]
+pub use files::check_text;
 pub use helm::{RenderOptions, ValueSet};
 pub use reach::Reach;
 pub use text::Comment;

@@ -80,6 +80,8 @@ fn the_shipped_completions_are_current() {
             "{file} is stale; run scripts/generate"
         );
     }
+    let page = std::fs::read_to_string(repository().join("docs/k136-lint.1")).unwrap();
+    assert!(run_in(repository(), "man").stdout == page, "the man page is stale; run scripts/generate");
 }
 
 #[test]
@@ -103,4 +105,12 @@ fn a_closed_pipe_ends_the_run_quietly() {
 fn checking_files_never_reads_a_kubeconfig() {
     let project = Project::new(&[("good.yaml", GOOD), ("no-kubeconfig", "not: [a kubeconfig")]);
     assert_eq!(project.run("").code, 0);
+}
+
+#[test]
+#[cfg(unix)]
+fn as_a_kubectl_plugin_the_usage_says_so() {
+    let project = Project::new(&[]);
+    std::os::unix::fs::symlink(BINARY, project.path("kubectl-k136_lint")).unwrap();
+    assert_has(&project.tool("env ./kubectl-k136_lint --help"), "Usage: kubectl k136-lint");
 }

@@ -13,7 +13,7 @@ fn rule_ids() -> Vec<String> {
 
 fn fixture(rule: &str, folder: &str, arguments: &str) -> Value {
     let folder = repository().join("fixtures").join(rule).join(folder);
-    run_in(&folder, &format!("-o json --min-severity info --select {rule} {arguments}")).json()
+    run_in(&folder, &format!("-o json --no-render --min-severity info --select {rule} {arguments}")).json()
 }
 
 /// Every finding, with each help and note only the first time that it appears.
@@ -66,8 +66,12 @@ fn the_examples_on_each_page_are_true() {
             let (info, example) = block.split_once('\n').unwrap();
             // A fence may name the example's file: ```yaml Chart.yaml
             let project = Project::new(&[(info.split(' ').nth(1).unwrap_or("example.yaml"), example)]);
-            let report = project.report(&format!("--min-severity info --select {rule}"));
-            assert_eq!((!findings(&report).is_empty(), gaps(&report)), (fails, vec![]), "{rule}: {heading}");
+            let report = project.report("--min-severity info");
+            assert_eq!(
+                (columns(&report["findings"], "rule").contains(&rule), gaps(&report)),
+                (fails, vec![]),
+                "{rule}: {heading}"
+            );
             assert_ne!(report["summary"]["objects"], 0, "{rule}: {heading}");
         }
     }

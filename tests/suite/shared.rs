@@ -68,3 +68,14 @@ fn current_projects_have_no_error_and_old_ones_have_their_removed_apis() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs ../shared, helm and kustomize"]
+fn with_helm_and_kustomize_the_corpus_renders() {
+    let overlays = "flux-example-nginx/apps/production flux-example-gateway/apps/production sighup-ingress/katalog";
+    let report =
+        run_in(&shared("corpus"), &format!("-o json --kustomize ingress-nginx/charts flannel/chart {overlays}")).json();
+    assert_eq!((gaps(&report), &report["summary"]["charts"]), (vec![], &2.into()));
+    assert_eq!(places(&report), ["ingress-nginx/charts/ingress-nginx/templates/controller-deployment.yaml null"]);
+    assert!(report["summary"]["overlays"].as_u64().unwrap() >= 5);
+}

@@ -84,6 +84,12 @@ impl Project {
         fs::write(self.path(name), content).unwrap();
     }
 
+    pub fn write_program(&self, name: &str, script: &str) {
+        // A child writes it: a file that this process has open for writing cannot be run by another test's child.
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        assert_eq!(self.try_tool(&format!("sh -c 'cat >\"$0\" && chmod +x \"$0\"' './{name}'"), script).code, 0);
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }

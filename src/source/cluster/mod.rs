@@ -19,6 +19,8 @@ use rayon::prelude::*;
 
 pub use self::kubeconfig::KubeconfigError;
 pub use self::metrics::DeprecatedRequest;
+#[cfg(fuzzing)]
+pub use self::record::decode as decode_record;
 pub use self::twins::PodTwins;
 use super::{InputError, Visitor};
 use crate::finding::{Cluster, Harvest};

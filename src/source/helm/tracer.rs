@@ -200,9 +200,8 @@ fn holds(node: Node<'_>, mark: &Mark<'_>) -> Option<Span> {
     let is_key = node.key() == Some(node);
     if mark.is_by_key() {
         let value = node.parent().filter(|_| is_key && node.has_text(mark.needle()))?.get(mark.needle())?;
-        return (value.text() == mark.word.node.text()
-            || mark.word.node == mark.node && mark.node.key() == Some(mark.node))
-        .then(|| node.span());
+        return (value.text() == mark.word.node.text() || mark.word.node.key() == Some(mark.word.node))
+            .then(|| node.span());
     }
     let start = node
         .text()

@@ -4,6 +4,7 @@ mod access;
 mod connecting;
 mod faults;
 mod findings;
+mod fixes;
 mod migrate;
 mod plan;
 mod proxy;

@@ -1,0 +1,199 @@
+//! A fast reader for the YAML that manifests are usually written in.
+//!
+//! It builds the same tree as the full parser, or gives up: on anchors, tags, tabs, flow collections
+//! over several lines, and anything invalid. It never reports an error itself.
+
+mod block_scalar;
+mod flow;
+mod scalars;
+
+use std::ops::Range;
+
+use super::builder::Builder;
+use super::tree::{Span, Style, Tree};
+
+/// YAML's own limit on a key is 1024 characters.
+const LONGEST_KEY: usize = 1000;
+
+pub(super) fn parse(source: &str, range: Range<usize>) -> Option<Tree<'_>> {
+    let text = source.get(..range.end)?;
+    is_ordinary(text.get(range.start..)?).then_some(())?;
+    let mut scanner =
+        Scanner { builder: Builder::new(source, &range), text, bytes: text.as_bytes(), at: range.start, indent: None };
+    scanner.skip_to_content();
+    scanner.collection(scanner.indent?)?;
+    scanner.indent.is_none().then(|| scanner.builder.finish())?
+}
+
+/// Whether the text is free of tabs, control characters, bare carriage returns and unusual spaces.
+fn is_ordinary(text: &str) -> bool {
+    // With no early exit, this compiles to vector instructions.
+    let is_ascii = text.bytes().fold(true, |all, byte| all & ((b' '..=b'~').contains(&byte) | (byte == b'\n')));
+    let is_allowed = |(at, letter): (usize, char)| match letter {
+        '\r' => text.as_bytes().get(at + 1) == Some(&b'\n'),
+        '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => false,
+        _ => matches!(letter, '\n' | ' '..='~' | '\u{a1}'..),
+    };
+    is_ascii || text.char_indices().all(is_allowed)
+}
+
+struct Scanner<'a> {
+    builder: Builder<'a>,
+    text: &'a str,
+    bytes: &'a [u8],
+    at: usize,
+    /// The column of the content that was last skipped to. There is none at the end of the text.
+    indent: Option<usize>,
+}
+
+/// A scalar that has been read, and not yet added to the tree.
+struct Scalar {
+    style: Style,
+    span: Span,
+    decoded: Option<String>,
+}
+
+impl Scanner<'_> {
+    /// The end of the text reads as the end of a line.
+    fn byte_at(&self, at: usize) -> u8 {
+        self.bytes.get(at).copied().unwrap_or(b'\n')
+    }
+
+    fn byte(&self) -> u8 {
+        self.byte_at(self.at)
+    }
+
+    fn is_blank_at(&self, at: usize) -> bool {
+        self.byte_at(at) <= b' '
+    }
+
+    fn is_at_line_end(&self) -> bool {
+        self.byte() < b' '
+    }
+
+    fn is_at_dash(&self) -> bool {
+        self.byte() == b'-' && self.is_blank_at(self.at + 1)
+    }
+
+    fn is_at_colon(&self) -> bool {
+        self.byte() == b':' && self.is_blank_at(self.at + 1)
+    }
+
+    fn skip_spaces(&mut self) -> usize {
+        let start = self.at;
+        while self.byte() == b' ' {
+            self.at += 1;
+        }
+        self.at - start
+    }
+
+    fn skip_line(&mut self) {
+        let rest = self.bytes.get(self.at..).unwrap_or_default();
+        self.at += if rest.first() == Some(&b'\n') {
+            1
+        } else {
+            memchr::memchr(b'\n', rest).map_or(rest.len(), |newline| newline + 1)
+        };
+    }
+
+    /// From the start of a line, passes blank lines and comments.
+    fn skip_to_content(&mut self) {
+        self.indent = None;
+        while self.at < self.bytes.len() {
+            let indent = self.skip_spaces();
+            if !self.is_at_line_end() && self.byte() != b'#' {
+                self.indent = Some(indent);
+                return;
+            }
+            self.skip_line();
+        }
+    }
+
+    /// Passes the rest of the line if it holds no content, and says whether it did.
+    fn ends_line(&mut self) -> bool {
+        self.skip_spaces();
+        let is_over = self.is_at_line_end() || (self.byte() == b'#' && self.byte_at(self.at - 1) == b' ');
+        if is_over {
+            self.skip_line();
+            self.skip_to_content();
+        }
+        is_over
+    }
+
+    fn add(&mut self, Scalar { style, span, decoded }: Scalar) -> Option<()> {
+        self.builder.scalar(style, span, decoded).ok()
+    }
+
+    fn collection(&mut self, column: usize) -> Option<()> {
+        if self.is_at_dash() {
+            return self.sequence(column);
+        }
+        let key = self.first_line_of_scalar(column)?;
+        self.mapping(column, key)
+    }
+
+    /// Recursion is bounded by the builder's limit on depth.
+    fn mapping(&mut self, column: usize, mut key: Scalar) -> Option<()> {
+        self.builder.open(Style::BlockMapping, self.at).ok()?;
+        loop {
+            let written = key.span.of(self.text);
+            let is_simple = written.len() <= LONGEST_KEY
+                && key.span.end as usize == self.at
+                && !written.starts_with("...")
+                && !written.starts_with("---");
+            (self.is_at_colon() && is_simple && (key.decoded.is_none() || !written.contains('\n'))).then_some(())?;
+            self.add(key)?;
+            self.at += 1;
+            match (self.ends_line(), self.indent) {
+                (false, _) => self.value(column, None)?,
+                (true, Some(indent)) if indent > column => self.value(column, Some(indent))?,
+                (true, Some(indent)) if indent == column && self.is_at_dash() => self.sequence(column)?,
+                (true, _) => self.builder.omitted().ok()?,
+            }
+            if self.indent != Some(column) {
+                return self.close_block(column);
+            }
+            key = self.first_line_of_scalar(column)?;
+        }
+    }
+
+    fn sequence(&mut self, column: usize) -> Option<()> {
+        self.builder.open(Style::BlockSequence, self.at).ok()?;
+        loop {
+            let dash = self.at;
+            self.at += 1;
+            match (self.ends_line(), self.indent) {
+                (false, _) => self.value(column, Some(column + self.at - dash))?,
+                (true, Some(indent)) if indent > column => self.value(column, Some(indent))?,
+                (true, _) => self.builder.omitted().ok()?,
+            }
+            if self.indent != Some(column) || !self.is_at_dash() {
+                return self.close_block(column);
+            }
+        }
+    }
+
+    fn close_block(&mut self, column: usize) -> Option<()> {
+        (self.indent <= Some(column)).then(|| self.builder.close(None).ok().map(drop))?
+    }
+
+    /// A value inside the collection at column `parent`. A block collection can start here only if `own_column` is given.
+    fn value(&mut self, parent: usize, own_column: Option<usize>) -> Option<()> {
+        match self.byte() {
+            b'-' if self.is_at_dash() => return self.sequence(own_column?),
+            b'|' | b'>' => return self.block_scalar(parent),
+            b'[' | b'{' => self.flow_collection()?,
+            _ => {
+                let scalar = self.first_line_of_scalar(parent)?;
+                if self.is_at_colon() {
+                    return self.mapping(own_column?, scalar);
+                }
+                if scalar.style == Style::Plain && self.is_at_line_end() {
+                    return self.rest_of_plain(scalar, parent);
+                }
+                self.add(scalar)?;
+            }
+        }
+        self.ends_line().then_some(())
+    }
+}

@@ -1,0 +1,128 @@
+//! Plain and quoted scalars.
+
+use super::{Scalar, Scanner};
+use crate::document::tree::{Span, Style};
+
+impl Scanner<'_> {
+    /// A quoted scalar whole, or a plain one up to its colon, its comment or the end of its line.
+    pub(super) fn first_line_of_scalar(&mut self, parent: usize) -> Option<Scalar> {
+        if matches!(self.byte(), b'"' | b'\'') {
+            return self.quoted(Some(parent));
+        }
+        self.can_start_plain().then(|| Scalar { style: Style::Plain, span: self.plain_line(), decoded: None })
+    }
+
+    pub(super) fn can_start_plain(&self) -> bool {
+        match self.byte() {
+            b'-' => self.byte_at(self.at + 1).is_ascii_alphanumeric() || self.byte_at(self.at + 1) == b'-',
+            byte => {
+                byte.is_ascii_alphanumeric()
+                    || byte > 0x7f
+                    || matches!(byte, b'/' | b'.' | b'_' | b'$' | b'~' | b'(' | b'^' | b'+' | b'<' | b'=' | b'\\')
+            }
+        }
+    }
+
+    fn plain_line(&mut self) -> Span {
+        let start = self.at;
+        loop {
+            let rest = self.bytes.get(self.at..).unwrap_or_default();
+            self.at += rest.iter().position(|&byte| byte < b' ' || byte == b':' || byte == b'#').unwrap_or(rest.len());
+            if self.is_at_line_end() || self.is_at_colon() || (self.byte() == b'#' && self.byte_at(self.at - 1) == b' ')
+            {
+                return Span::new(start, start + self.bytes[start..self.at].trim_ascii_end().len());
+            }
+            self.at += 1;
+        }
+    }
+
+    /// Joins the more indented lines that follow, and moves on to the next content.
+    pub(super) fn rest_of_plain(&mut self, mut scalar: Scalar, parent: usize) -> Option<()> {
+        loop {
+            let line_end = self.at;
+            self.skip_line();
+            self.skip_to_content();
+            if self.indent <= Some(parent) {
+                return self.add(scalar);
+            }
+            let between = &self.text[line_end..self.at];
+            let (breaks, line) = (between.matches('\n').count(), self.plain_line());
+            (self.is_at_line_end() && !between.contains('#')).then_some(())?;
+            let text = scalar.decoded.get_or_insert_with(|| scalar.span.of(self.text).to_owned());
+            fold(text, breaks);
+            text.push_str(line.of(self.text));
+            scalar.span.end = line.end;
+        }
+    }
+
+    /// It may go on over lines that are indented beyond `parent`, if that is given.
+    pub(super) fn quoted(&mut self, parent: Option<usize>) -> Option<Scalar> {
+        let (start, quote) = (self.at, self.byte());
+        let (style, escape) = if quote == b'"' { (Style::DoubleQuoted, b'\\') } else { (Style::SingleQuoted, quote) };
+        let mut decoded: Option<String> = None;
+        self.at += 1;
+        loop {
+            let length =
+                self.bytes.get(self.at..)?.iter().position(|&byte| byte == quote || byte == escape || byte < b' ')?;
+            let run = self.text.get(self.at..self.at + length)?;
+            self.at += length;
+            if self.byte() == quote && (quote == b'"' || self.byte_at(self.at + 1) != quote) {
+                self.at += 1;
+                return Some(Scalar {
+                    style,
+                    span: Span::new(start, self.at),
+                    decoded: decoded.map(|text| text + run),
+                });
+            }
+            let text = decoded.get_or_insert_default();
+            if self.is_at_line_end() {
+                text.push_str(run.trim_end_matches(' '));
+                fold(text, self.line_breaks(parent?)?);
+            } else if self.byte_at(self.at + 1) < b' ' {
+                // An escaped line break stands for nothing.
+                text.push_str(run);
+                self.at += 1;
+                (self.line_breaks(parent?)? == 1).then_some(())?;
+            } else {
+                text.push_str(run);
+                text.push(self.escape(quote)?);
+            }
+        }
+    }
+
+    /// Counts the line breaks up to the next text of a quoted scalar.
+    fn line_breaks(&mut self, parent: usize) -> Option<usize> {
+        let (mut breaks, mut indent) = (0, 0);
+        while self.is_at_line_end() {
+            (self.at < self.bytes.len()).then_some(())?;
+            self.skip_line();
+            (breaks, indent) = (breaks + 1, self.skip_spaces());
+        }
+        (indent > parent).then_some(breaks)
+    }
+
+    fn escape(&mut self, quote: u8) -> Option<char> {
+        self.at += 2;
+        Some(match self.byte_at(self.at - 1) {
+            byte if byte == quote => char::from(quote),
+            byte @ (b'\\' | b' ') => char::from(byte),
+            b'n' => '\n',
+            b't' => '\t',
+            b'r' => '\r',
+            b'u' => {
+                let digits = self
+                    .text
+                    .get(self.at..self.at + 4)
+                    .filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
+                self.at += 4;
+                char::from_u32(u32::from_str_radix(digits, 16).ok()?)?
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// One line break reads as a space, and each further one as itself.
+pub(super) fn fold(text: &mut String, breaks: usize) {
+    if breaks == 1 { text.push(' ') } else { text.extend(std::iter::repeat_n('\n', breaks.saturating_sub(1))) }
+}

@@ -1,0 +1,48 @@
+//! What the targets in `fuzz/` check. It is compiled only for them.
+
+use crate::finding::Fix;
+use crate::kubernetes::address::{self, Notation};
+use crate::{document, engine, fix, source};
+
+/// The scanners agree with the full parser.
+pub fn scanner(text: &str) {
+    document::agreement::assert_paths_agree(text);
+}
+
+/// What is suggested has no flaw, and what has no flaw is what the standard library would print.
+pub fn address(text: &str) {
+    for notation in [Notation::Ip, Notation::Cidr, Notation::Interface] {
+        let Some(reading) = address::read(text, notation) else {
+            assert!(notation != Notation::Ip || text.parse::<std::net::IpAddr>().is_err());
+            continue;
+        };
+        assert!(reading.flaw.is_some() || reading.canonical == text);
+        for suggestion in [Some(reading.canonical), reading.single_host].into_iter().flatten() {
+            assert_eq!(address::read(&suggestion, notation).map(|again| again.flaw), Some(None));
+        }
+    }
+}
+
+/// A record decodes or is refused, as text and behind each driver's base64.
+pub fn helm_record(bytes: &[u8]) {
+    use base64::Engine;
+    let encode = |bytes: &[u8]| base64::engine::general_purpose::STANDARD.encode(bytes);
+    let manifests =
+        |payload: &str, is_secret| source::decode_record(payload, is_secret).map(|record| record.manifests().count());
+    drop(manifests(&String::from_utf8_lossy(bytes), true));
+    assert_eq!(manifests(&encode(bytes), false), manifests(&encode(encode(bytes).as_bytes()), true));
+}
+
+/// No rule panics, and fixing is refused or comes to an end with every document still there.
+pub fn fixer(text: &str) {
+    let mut text = text.to_owned();
+    for _ in 0..4 {
+        let findings = engine::check_text(&text);
+        let fixes: Vec<&Fix> = findings.iter().filter_map(|finding| finding.fault.fix.as_deref()).collect();
+        let Some(fixed) = fix::rewrite(&text, &fixes).ok().filter(|_| !fixes.is_empty()) else { return };
+        let readable = |text: &str| document::split(text).iter().filter(|chunk| chunk.parse().is_ok()).count();
+        assert_eq!(readable(&fixed), readable(&text));
+        text = fixed;
+    }
+    panic!("fixing does not come to an end");
+}

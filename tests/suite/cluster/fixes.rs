@@ -1,0 +1,48 @@
+//! What `--fix` writes is accepted by a server that validates addresses strictly.
+
+use super::server::STRICT;
+use crate::support::*;
+
+#[test]
+#[ignore = "needs a real API server"]
+fn fixed_objects_are_accepted() {
+    let project = crate::fix::fixtures();
+    project.run("--fix --unsafe-fixes");
+    for file in ["addresses.json", "migrations.yaml", "workloads.yaml"] {
+        assert_ne!(
+            STRICT
+                .try_kubectl(
+                    &format!("create --dry-run=server -f '{}'", repository().join("fixtures/fix").join(file).display()),
+                    ""
+                )
+                .code,
+            0
+        );
+        STRICT.kubectl("create --dry-run=server -f -", &project.read(file));
+    }
+}
+
+mod shared {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs a real API server and ../shared"]
+    fn every_case_that_goes_from_warning_to_error_is_accepted_once_fixed() {
+        let read = |name| std::fs::read_to_string(crate::shared::shared("conformance").join(name)).unwrap();
+        let (table, cases) = (read("ip-cidr.tsv"), read("ip-cidr.yaml"));
+        let names: Vec<String> = table
+            .lines()
+            .filter(|row| row.ends_with("warning\terror"))
+            .map(|row| format!("name: {}\n", row.split('\t').next().unwrap()))
+            .collect();
+        let cases: Vec<&str> =
+            cases.split("---\n").filter(|case| names.iter().any(|name| case.contains(name))).collect();
+        assert_eq!((cases.len(), cases.is_empty()), (names.len(), false));
+        let project = Project::new(&[("cases.yaml", &cases.join("---\n"))]);
+        assert_eq!(project.run("--fix --unsafe-fixes").code, 0);
+        assert_eq!(
+            STRICT.kubectl("create --dry-run=server -f -", &project.read("cases.yaml")).lines().count(),
+            cases.len()
+        );
+    }
+}

@@ -1,0 +1,94 @@
+//! The formats for CI systems.
+
+use quick_xml::events::Event;
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const FORMATS: [&str; 10] =
+    ["human", "short", "table", "json", "sarif", "github", "gitlab", "junit", "markdown", "html"];
+const HOSTILE: &str = "a\n::error::b ##[group] | <script> ]]> \u{1b}[2J %0A,";
+
+/// The names of the test cases, from a parser that refuses malformed XML.
+fn junit_cases(xml: &str) -> Vec<String> {
+    let mut reader = quick_xml::Reader::from_str(xml);
+    let mut names = Vec::new();
+    loop {
+        match reader.read_event().unwrap() {
+            Event::Eof => return names,
+            Event::Start(tag) if tag.try_get_attribute("classname").unwrap().is_some() => {
+                let name = tag.try_get_attribute("name").unwrap().unwrap();
+                names.push(quick_xml::escape::unescape(&name.value).unwrap().into_owned());
+            }
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn each_format_matches_its_snapshot_with_a_finding_and_a_gap() {
+    let project = Project::new(&[(".git/HEAD", ""), ("my apps/a.yaml", BAD), ("my apps/broken.yaml", BROKEN)]);
+    for format in ["sarif", "github", "gitlab", "junit", "markdown"] {
+        let mut output = run_in(&project.path("my apps"), &format!("--select ip-cidr -o {format}")).stdout;
+        if format == "sarif" {
+            let mut sarif: Value = serde_json::from_str(&output).unwrap();
+            assert_has(
+                sarif["runs"][0]["tool"]["driver"]["rules"][0]["help"].take()["text"].as_str().unwrap(),
+                "## Fix",
+            );
+            output = serde_json::to_string_pretty(&sarif).unwrap();
+        }
+        insta::assert_snapshot!(format, output);
+    }
+}
+
+#[test]
+fn each_format_is_a_whole_document_when_clean() {
+    let project = Project::new(&[("a.yaml", GOOD)]);
+    assert_eq!(project.run("-o sarif").json()["runs"][0]["results"], json!([]));
+    assert_eq!(project.run("-o gitlab").json(), json!([]));
+    assert!(junit_cases(&project.run("-o junit").stdout).iter().all(|name| name == "nothing to report"));
+    assert_has(&project.run("-o markdown").stdout, "Ready for 1.36");
+    assert_lacks(&project.run("-o github").stdout, "::");
+}
+
+#[test]
+fn text_from_manifests_stays_text() {
+    let node = json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": HOSTILE}, "spec": {"podCIDR": HOSTILE.replace(['<', '%'], "")}});
+    let project = Project::new(&[
+        ("::error::a,b ##[c].json", &serde_json::to_string_pretty(&node).unwrap()),
+        ("::error::|.yaml", BROKEN),
+    ]);
+    for format in FORMATS {
+        let output = project.run(&format!("-o {format}")).stdout;
+        assert!(!output.contains("##[") && !output.contains('\u{1b}'), "{format}: {output}");
+        let commands = output.lines().filter(|line| line.trim_start().starts_with("::"));
+        assert_eq!(commands.count(), if format == "github" { 2 } else { 0 }, "{format}: {output}");
+    }
+    assert_eq!(project.report("")["findings"][0]["object"]["name"], HOSTILE);
+    assert_has(&junit_cases(&project.run("-o junit").stdout).concat(), "::error::b ##[group] | <script> ]]>");
+    assert_has(&project.run("-o github").stdout, "::error file=%3A%3Aerror%3A%3Aa%2Cb ");
+    assert_has(&project.run("-o github").stdout, "%250A");
+    let markdown = project.run("-o markdown").stdout;
+    assert_lacks(&markdown, "<script");
+    assert_eq!(markdown.lines().last().unwrap().replace("\\|", "").matches('|').count(), 6);
+}
+
+#[test]
+fn one_run_prints_for_people_and_writes_files_and_the_job_summary() {
+    let project = Project::new(&[("a.yaml", DEPRECATED), ("b.yaml", BAD), ("summary.md", "before\n")]);
+    let arguments = ["a.yaml", "b.yaml", "-o", "github", "--report", "sarif=out.sarif", "--report", "junit=out.xml"];
+    let run = Run::of(command(&project.path("")).env("GITHUB_STEP_SUMMARY", "summary.md").args(arguments));
+    assert_eq!(run.code, 1);
+    assert!(run.stdout.starts_with("::error file=b.yaml,line=6"), "{}", run.stdout);
+    assert!(project.read("summary.md").starts_with("before\n## k136-lint: Blocked"));
+    assert_eq!(
+        serde_json::from_str::<Value>(&project.read("out.sarif")).unwrap()["runs"][0]["results"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
+    assert_has(&project.read("out.xml"), "failures=\"2\"");
+    assert_eq!(project.run("--report json=missing/out.json").code, 2);
+}
