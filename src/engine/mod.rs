@@ -169,6 +169,11 @@ fn target_note(target: Version) -> Option<String> {
 /// What every rule finds in some text, at the default target.
 #[cfg(any(test, fuzzing))]
 pub fn check_text(text: &str) -> Vec<Finding> {
+    harvest_of(text, rules::RULES.to_vec()).findings
+}
+
+#[cfg(any(test, fuzzing))]
+fn harvest_of(text: &str, rules: Vec<&'static Rule>) -> Harvest {
     let settings = Settings {
         target: TIMELINE.releases.default_target,
         target_patch: None,
@@ -179,7 +184,7 @@ pub fn check_text(text: &str) -> Vec<Finding> {
         selected: Vec::new(),
     };
     let engine =
-        Engine { rules: rules::RULES.to_vec(), settings, policy: Policy::default(), min_severity: Severity::Info };
+        Engine { rules, settings, policy: Policy::default(), min_severity: Severity::Info };
     let harvest = crate::source::check_text(
         Ok(text.to_owned()),
         Source::named("text"),
@@ -187,5 +192,5 @@ pub fn check_text(text: &str) -> Vec<Finding> {
         None,
         &|entry, harvest| engine.visit(entry, harvest),
     );
-    engine.conclude(None, harvest).harvest.findings
+    engine.conclude(None, harvest).harvest
 }

@@ -50,3 +50,23 @@ impl Engine {
 pub(super) fn guarded(rule: RuleId, run: impl FnOnce()) -> Result<(), String> {
     panic::catch_unwind(AssertUnwindSafe(run)).map_err(|_| format!("rule {rule} failed; this is a bug in k136-lint"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::Rule;
+
+    #[test]
+    fn a_panic_in_one_rule_is_a_gap_for_that_object_and_the_other_rules_go_on() {
+        const FRAGILE: Rule = Rule {
+            id: RuleId("fragile"),
+            check: |object, _| assert_ne!(object.kind, "Service"),
+            ..rules::UNUSED_SUPPRESSION
+        };
+        let text = "{apiVersion: v1, kind: ConfigMap}\n---\n{apiVersion: v1, kind: Service, spec: {externalIPs: [192.0.2.1]}}\n";
+        let harvest = super::super::harvest_of(text, vec![&FRAGILE, rules::find("service-external-ips").unwrap()]);
+        let gaps: Vec<String> = harvest.coverage.gaps.iter().map(ToString::to_string).collect();
+        assert_eq!(gaps, ["text: line 3: Service: rule fragile failed; this is a bug in k136-lint"]);
+        assert_eq!((harvest.findings.len(), harvest.coverage.objects), (1, 2));
+    }
+}

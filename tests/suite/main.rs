@@ -10,6 +10,8 @@ mod formats;
 mod helm;
 mod input;
 mod kustomize;
+#[cfg(target_os = "linux")]
+mod limits;
 mod migrate;
 mod output;
 mod plan;

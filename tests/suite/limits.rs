@@ -1,0 +1,97 @@
+//! Hostile input gets a result or a named gap, under a cap on memory and processor time.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::symlink;
+
+use serde_json::Value;
+
+use crate::support::*;
+
+/// The kernel ends a run that goes past a cap, which fails the test. The caps catch a blow-up, and measure nothing.
+fn capped(project: &Project, arguments: &str) -> Run {
+    let caps = "ulimit -d 524288 && ulimit -t 30 && PATH=$PWD/bin:$PATH RAYON_NUM_THREADS=2 exec \"$0\" \"$@\"";
+    let run = project.try_tool(&format!("sh -c '{caps}' '{BINARY}' {arguments}"), "");
+    assert_eq!(run.stderr, "");
+    run
+}
+
+fn report(project: &Project, arguments: &str) -> Value {
+    capped(project, &format!("-o json {arguments}")).json()
+}
+
+#[test]
+fn a_document_past_a_limit_is_a_gap_and_its_neighbour_is_checked() {
+    let bomb: String = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
+    let merges: String = (1..60).map(|n| format!("a{n}: &a{n} {{<<: [*a{0}, *a{0}]}}\n", n - 1)).collect();
+    let cases = [
+        (format!("{GOOD}a0: &a0 x\n{bomb}"), "aliases expand to more than the limit"),
+        (format!("{GOOD}a0: &a0 {{k: v}}\n{merges}"), "aliases expand to more than the limit"),
+        (format!("{GOOD}data: {}{}\n", "[".repeat(200_000), "]".repeat(200_000)), "nesting is deeper"),
+        (format!("{GOOD}data:\n{}x\n", "- ".repeat(200_000)), "nesting is deeper"),
+        (
+            format!(r#"{{"apiVersion": "v1", "kind": "Pod", "a": {}1{}}}{}"#, r#"{"a":"#.repeat(200_000), "}".repeat(200_000), "\n"),
+            "nesting is deeper",
+        ),
+    ];
+    for (text, cause) in cases {
+        let report = report(&Project::new(&[("a.yaml", &format!("{text}---\n{BAD}"))]), "");
+        assert_has(&gaps(&report).concat(), cause);
+        assert_eq!(findings(&report).len(), 1);
+    }
+}
+
+#[test]
+fn a_file_past_the_size_limit_is_not_read() {
+    let project = Project::new(&[]);
+    File::create(project.path("huge.yaml")).unwrap().set_len(5 << 30).unwrap();
+    assert_has(&gaps(&report(&project, "")).concat(), "huge.yaml cannot be read: it is larger than the limit of 4 GiB");
+}
+
+#[test]
+fn endless_chart_output_is_cut_off() {
+    let project = Project::new(&[("chart/Chart.yaml", "{apiVersion: v2, name: a, version: 1.0.0}")]);
+    project.write("chart/templates/a.yaml", GOOD);
+    project.write_program("bin/helm", "#!/bin/sh\nexec yes 'a: b'\n");
+    assert_has(&gaps(&report(&project, "chart")).concat(), "larger than the limit of 64 MiB");
+}
+
+#[test]
+fn odd_files_get_a_result_or_a_named_gap() {
+    let project = Project::new(&[("folder/good.yaml", GOOD)]);
+    symlink("..", project.path("folder/up")).unwrap();
+    symlink("loop.yaml", project.path("loop.yaml")).unwrap();
+    symlink("/dev/zero", project.path("device.yaml")).unwrap();
+    // Even root cannot read a process's memory from its start.
+    symlink("/proc/self/mem", project.path("unreadable.yaml")).unwrap();
+    project.tool("mkfifo pipe.yaml");
+    project.write("binary.yaml", (0..=255).cycle().take(100_000).collect::<Vec<u8>>());
+    project.write("latin1.yaml", [GOOD.as_bytes(), b"data: {a: caf\xe9}\n"].concat());
+    fs::write(project.path("").join(OsStr::from_bytes(b"caf\xe9.yaml")), BAD).unwrap();
+
+    let walked = report(&project, "");
+    assert_eq!(places(&walked), ["caf\u{fffd}.yaml 6"]);
+    assert_eq!(columns(&walked["skipped"], "source"), ["binary.yaml"]);
+    assert_eq!(
+        columns(&walked["gaps"], "source"),
+        ["device.yaml", "latin1.yaml", "loop.yaml", "pipe.yaml", "unreadable.yaml"]
+    );
+    let named = gaps(&report(&project, "pipe.yaml device.yaml")).concat();
+    assert_has(&named, "a pipe that nothing writes to");
+    assert_has(&named, "neither a regular file nor a pipe");
+}
+
+#[test]
+fn one_enormous_line_is_checked_and_shown_in_part() {
+    let addresses = vec![r#"{"ip": "010.0.0.1"}"#; 2_000].join(",");
+    let text = format!(
+        r#"{{"apiVersion": "v1", "kind": "Endpoints", "metadata": {{"name": "a", "annotations": {{"a": "{}"}}}}, "subsets": [{{"addresses": [{addresses}]}}]}}"#,
+        "é".repeat(4_000_000)
+    );
+    let project = Project::new(&[("line.json", &text)]);
+    assert_eq!(report(&project, "")["summary"]["errors"], 2_000);
+    let shown = capped(&project, "");
+    assert_eq!(shown.code, 1);
+    assert!(shown.stdout.len() < 100_000, "{} bytes", shown.stdout.len());
+}
