@@ -1,8 +1,165 @@
-#[derive(clap::Subcommand)]
+//! `k136-lint migrate`.
+
+use std::io::{self, Write};
+
+use clap::{Args, Subcommand};
+
+use super::arguments::{GateArguments, ScanArguments};
+use super::setup::Setup;
+use super::{Error, Exit, output};
+use crate::engine::config::FailOn;
+use crate::finding::words::count;
+use crate::finding::{Coverage, Severity};
+use crate::migrate::{self, Fate, Migration, Options, Parent};
+use crate::report::terminal::{Colour, Terminal};
+use crate::report::text::{plain, write_lines};
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  Every route was written
+  1  A route was withheld, since it would lose authentication, an allowlist or a snippet
+  2  Usage error
+  3  Some input was not read, a path was left out, or no object was found";
+
+#[derive(Subcommand)]
 pub(super) enum Command {
-    Ingress,
+    /// Print Gateways and HTTPRoutes for the Ingresses that ingress-nginx serves
+    #[command(after_help = EXIT_CODES)]
+    Ingress(Box<Arguments>),
 }
 
-pub(super) fn run(_: &Command) -> Result<super::Exit, super::Error> {
-    Err(super::Error::Usage("not built yet".to_owned()))
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// The GatewayClass of the implementation that takes over
+    #[arg(long, value_name = "NAME", value_parser = class, required_unless_present = "gateway")]
+    gateway_class: Option<String>,
+    /// Attach the routes to this Gateway, and create none
+    #[arg(long, value_name = "NAMESPACE/NAME", value_parser = gateway)]
+    gateway: Option<(String, String)>,
+    /// Convert only the Ingresses of this class
+    #[arg(long, value_name = "NAME")]
+    ingress_class: Option<String>,
+    /// Also write the routes that would lose authentication, an allowlist or a snippet
+    #[arg(long)]
+    include_unprotected: bool,
+
+    #[command(flatten)]
+    scan: ScanArguments,
+    #[command(flatten)]
+    gate: GateArguments,
+}
+
+fn class(text: &str) -> Result<String, &'static str> {
+    migrate::is_subdomain(text).then(|| text.to_owned()).ok_or("write a name that `kubectl get gatewayclass` lists")
+}
+
+fn gateway(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('/')
+        .filter(|(namespace, name)| migrate::is_label(namespace) && migrate::is_subdomain(name))
+        .map(|(namespace, name)| (namespace.to_owned(), name.to_owned()))
+        .ok_or("write NAMESPACE/NAME, as in infra/public")
+}
+
+pub(super) fn run(Command::Ingress(arguments): &Command) -> Result<Exit, Error> {
+    if arguments.scan.cluster.all_contexts || arguments.scan.cluster.context.len() > 1 {
+        return Err(Error::Usage("the output is for one cluster; name one --context".to_owned()));
+    }
+    let parent = match arguments.gateway.clone() {
+        Some((namespace, name)) => Parent::Existing { namespace, name },
+        None => Parent::New { class: arguments.gateway_class.clone().unwrap_or_default() },
+    };
+    let options = Options {
+        parent,
+        ingress_class: arguments.ingress_class.clone(),
+        includes_unprotected: arguments.include_unprotected,
+    };
+    let setup = Setup::new(&arguments.scan, &arguments.gate)?;
+    let mut inputs = setup.inputs()?;
+    inputs.clusters.iter_mut().for_each(|clusters| clusters.helm_releases = false);
+    // With no rule, a visit still gathers the inventory that tells who serves an Ingress.
+    let mut engine = setup.engine(Severity::Error, false)?;
+    engine.rules.clear();
+    let mut scopes = engine.scan(&inputs, migrate::needs(), &|entry, harvest| {
+        engine.visit(entry, harvest);
+        migrate::gather(entry, &mut harvest.facts);
+    })?;
+
+    let mut migration =
+        migrate::convert(&scopes.iter().map(|scope| &scope.harvest.facts).collect::<Vec<_>>(), &options);
+    if let Some(scope) = scopes.first_mut() {
+        scope.harvest.coverage.gaps.append(&mut migration.gaps);
+    }
+    let report = engine.report(&inputs, &mut scopes);
+    output::to_stdout(|out| write_yaml(&migration, out))?;
+    drop(write_summary(&migration, &report.coverage, &options, &mut io::stderr().lock()));
+    let fails = migration.unprotected > 0
+        && !options.includes_unprotected
+        && !matches!(arguments.gate.fail_on, Some(FailOn::Never));
+    Ok(if fails { Exit::Findings } else { setup.exit(&report) })
+}
+
+fn write_yaml(migration: &Migration, out: &mut dyn Write) -> io::Result<()> {
+    let comment = |out: &mut dyn Write, lines: &[String]| {
+        lines.iter().try_for_each(|line| write_lines(out, &format!("# {}", plain(line))))
+    };
+    if !migration.preamble.is_empty() {
+        writeln!(out, "# Not converted, in whole or in part:")?;
+        comment(out, &migration.preamble)?;
+    }
+    for document in &migration.documents {
+        writeln!(out, "---")?;
+        comment(out, &document.comments)?;
+        let options = serde_saphyr::ser_options! { prefer_block_scalars: false };
+        out.write_all(
+            serde_saphyr::to_string_with_options(&document.object, options).map_err(io::Error::other)?.as_bytes(),
+        )?;
+    }
+    Ok(())
+}
+
+fn write_summary(migration: &Migration, coverage: &Coverage, options: &Options, out: &mut dyn Write) -> io::Result<()> {
+    let terminal = Terminal::stdout(Colour::Never);
+    let notes = || migration.accounts.iter().flat_map(|account| account.notes.iter().map(move |note| (account, note)));
+    if notes().next().is_some() {
+        let mut table = terminal.table(&["Ingress", "What", "Fate", "Detail"]);
+        table.add_rows(notes().map(|(account, note)| {
+            let ingress = account.ingress.strip_prefix("Ingress ").unwrap_or(&account.ingress);
+            [ingress, &note.subject, note.fate.name(), &note.detail].map(|cell| plain(cell).into_owned())
+        }));
+        table.column_iter_mut().skip(2).take(1).for_each(|column| {
+            column.set_constraint(comfy_table::ColumnConstraint::ContentWidth);
+        });
+        write_lines(out, &table.to_string())?;
+    }
+    let gaps = coverage.gaps.iter().map(|gap| ("not converted: ", gap.to_string()));
+    for (lead, text) in gaps.chain(migration.notes.iter().chain(&coverage.notes).map(|note| ("note: ", note.clone()))) {
+        write_lines(out, &terminal.wrap(lead, &plain(&text)))?;
+    }
+    if migration.accounts.is_empty() {
+        return writeln!(out, "Found no Ingress that ingress-nginx serves, in {}.", count(coverage.objects, "object"));
+    }
+    let written =
+        |kind| count(migration.documents.iter().filter(|document| document.object["kind"] == kind).count(), kind);
+    let tally = [Fate::Converted, Fate::Review, Fate::Blocked]
+        .map(|fate| format!("{} {}", fate.name(), notes().filter(|(_, note)| note.fate == fate).count()));
+    let ingresses = migration.accounts.len();
+    let plural = if ingresses == 1 { "" } else { "es" };
+    writeln!(
+        out,
+        "Wrote {} and {} for {ingresses} Ingress{plural}: {}.",
+        written("Gateway"),
+        written("HTTPRoute"),
+        tally.join(", ")
+    )?;
+    let routes = count(migration.unprotected, "route");
+    match migration.unprotected {
+        0 => Ok(()),
+        _ if options.includes_unprotected => {
+            writeln!(out, "Wrote {routes} marked UNPROTECTED. Add the protection before you apply them.")
+        }
+        _ => writeln!(
+            out,
+            "Withheld {routes} that would lose protection. Pass --include-unprotected once it is replaced."
+        ),
+    }
 }

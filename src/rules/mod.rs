@@ -14,7 +14,7 @@ mod deprecated_field;
 mod feature_availability;
 mod feature_gate;
 mod git_repo_volume;
-mod ingress_nginx;
+pub mod ingress_nginx;
 mod ip_cidr;
 mod kube_proxy_ipvs;
 mod kubelet_proxy_rbac;

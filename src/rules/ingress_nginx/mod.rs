@@ -1,12 +1,12 @@
 //! The retired ingress-nginx: its installs, and the Ingresses that they serve.
 
-mod annotations;
+pub mod annotations;
 mod build;
 pub mod controller;
 pub mod ingress;
 mod install;
 mod release;
-mod routing;
+pub mod routing;
 mod workload;
 
 use super::Check;
