@@ -92,7 +92,8 @@ fn advice(known: &Annotation) -> String {
     let lead = match known.equivalent {
         None => "No equivalent".to_owned(),
         Some(equivalent) if known.is_experimental => format!("Only in the experimental channel, as {equivalent}"),
-        Some(equivalent) => format!("Not written; see {equivalent}"),
+        Some(equivalent) if equivalent.starts_with("policy") => format!("Needs a {equivalent}"),
+        Some(equivalent) => format!("Not written; the nearest is {equivalent}"),
     };
     let mut letters = note.trim_end().chars();
     let first = letters.next().map(|letter| letter.to_ascii_uppercase());

@@ -99,7 +99,7 @@ impl<'o> Gateways<'o> {
         let needed = 1 + usize::from(certificate.is_some());
         let mut gateway =
             gateways.pop_if(|last| last.listeners.len() + needed <= MAX_LISTENERS).unwrap_or_else(|| Gateway {
-                name: self.names.claim(namespace, &first.manifest.name),
+                name: self.names.claim(namespace, &first.class),
                 listeners: Vec::new(),
                 sections: Names::default(),
             });

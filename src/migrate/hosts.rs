@@ -43,7 +43,12 @@ type Hosts<'i> = BTreeMap<(&'i str, &'i str), Host<'i>>;
 
 pub(super) fn merge<'i>(ingresses: &'i [Ingress<'i>]) -> Vec<Host<'i>> {
     let mut hosts = Hosts::new();
-    ingresses.iter().filter(|ingress| is_convertible(ingress)).for_each(|ingress| join(ingress, &mut hosts));
+    for ingress in ingresses {
+        match ingress.defect() {
+            Some(reason) => ingress.leave_out(None, "the spec", reason),
+            None => join(ingress, &mut hosts),
+        }
+    }
     for host in hosts.values_mut() {
         host.certificate = host.members.iter().find_map(|member| certificate(member.ingress, host.name));
         note_tls(host);
@@ -56,21 +61,6 @@ pub(super) fn merge<'i>(ingresses: &'i [Ingress<'i>]) -> Vec<Host<'i>> {
         add_aliases(class, &host, &mut hosts);
     }
     hosts.into_iter().map(|(key, host)| Host { twin: twins.remove(&key).flatten(), ..host }).collect()
-}
-
-fn is_convertible(ingress: &Ingress<'_>) -> bool {
-    let manifest = ingress.manifest;
-    let reason = if !ingress.namespace().is_empty() && !names::is_label(ingress.namespace()) {
-        "its namespace is not a valid name"
-    } else if manifest.subject.is_partial {
-        "it is a patch to an Ingress that is not in the input"
-    } else if manifest.rules.is_empty() && manifest.default_backend.is_none() {
-        "it has no rules and no default backend"
-    } else {
-        return true;
-    };
-    ingress.leave_out(None, "the spec", reason);
-    false
 }
 
 fn join<'i>(ingress: &'i Ingress<'i>, hosts: &mut Hosts<'i>) {

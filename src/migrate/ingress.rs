@@ -6,6 +6,7 @@ use std::fmt;
 
 use super::facts::Manifest;
 use super::fate::{Fate, Note};
+use super::names;
 use crate::finding::{Facts, Gap, words};
 use crate::kubernetes::component::parse_bool;
 use crate::rules::ingress_nginx::routing::{Confidence, Routing};
@@ -97,6 +98,18 @@ impl Manifest {
 impl<'f> Ingress<'f> {
     pub fn namespace(&self) -> &'f str {
         &self.manifest.namespace
+    }
+
+    /// Why none of it can be converted, if that is so.
+    pub fn defect(&self) -> Option<&'static str> {
+        if !self.namespace().is_empty() && !names::is_label(self.namespace()) {
+            Some("its namespace is not a valid name")
+        } else if self.manifest.subject.is_partial {
+            Some("it is a patch to an Ingress that is not in the input")
+        } else {
+            (self.manifest.rules.is_empty() && self.manifest.default_backend.is_none())
+                .then_some("it has no rules and no default backend")
+        }
     }
 
     fn key(&self, name: &str) -> String {

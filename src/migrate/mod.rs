@@ -72,7 +72,7 @@ pub fn convert(scopes: &[&Facts], options: &Options) -> Migration {
     ingresses.retain(|ingress| options.ingress_class.as_ref().is_none_or(|class| *class == ingress.class));
     let hosts = hosts::merge(&ingresses);
     let mut routes: Vec<_> = hosts.iter().flat_map(|host| rules::routes(host, &index, &controller)).collect();
-    protection::mark(&mut routes, &controller);
+    protection::mark(&mut routes, &ingresses, &controller);
     ingresses.iter().for_each(fate::settle);
 
     let mut migration = objects::assemble(&ingresses, &routes, options);

@@ -52,8 +52,14 @@ fn is_host_wide(name: &str) -> bool {
     name == "server-snippet" || name.starts_with("auth-tls-")
 }
 
-pub(super) fn mark(routes: &mut [Route<'_>], controller: &Controller<'_>) {
+pub(super) fn mark(routes: &mut [Route<'_>], ingresses: &[Ingress<'_>], controller: &Controller<'_>) {
     routes.iter_mut().for_each(|route| route.losses = direct(route, controller));
+    // An Ingress that could not be converted at all still guarded its share of a host.
+    for stray in ingresses.iter().filter(|ingress| ingress.defect().is_some() && own_guards(ingress).next().is_some()) {
+        let shares = |route: &&mut Route<'_>| stray.manifest.rules.iter().any(|(host, _)| host == route.host.name);
+        let loss = format!("the protection of {stray}, whose requests it may take");
+        routes.iter_mut().filter(shares).for_each(|route| route.losses.push(loss.clone()));
+    }
     let mut guarded = BTreeMap::<&str, Vec<&Route<'_>>>::new();
     routes
         .iter()

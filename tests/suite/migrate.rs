@@ -129,6 +129,10 @@ fn guards_reach_beyond_their_own_ingress() {
     assert_eq!(written(&[web(), on_host("outer", "/", &[("auth-url", "http://a")])]), ["web"]);
     assert_eq!(written(&[web(), on_host("beside", "/website", &[("auth-url", "http://a")])]), ["web"]);
 
+    let mut stray = on_host("inner", "/web/admin", &[("auth-url", "http://a")]);
+    stray["metadata"]["namespace"] = "${NAMESPACE}".into();
+    assert!(written(&[web(), stray]).is_empty());
+
     let guarded = on_host("web", "/", &[("auth-url", "http://a")]);
     let mut wide = ingress("web", "*.example.com", &["/"], &[]);
     wide["metadata"]["name"] = "wide".into();

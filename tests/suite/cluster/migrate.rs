@@ -75,9 +75,14 @@ mod shared {
         server.kubectl(&format!("apply --server-side -f '{}'", corpus.join("gateway-api-crds").display()), "");
         server.kubectl("wait --for condition=established crd --all", "");
         let convert = |path: PathBuf| {
-            ["", "--include-unprotected", "--kustomize --include-unprotected --gateway infra/public"].map(|flags| {
+            let run = |flags: &str| {
                 run_in(repository(), &format!("migrate ingress --gateway-class eg {flags} '{}'", path.display()))
-            })
+            };
+            let mut runs = vec![run("--include-unprotected")];
+            if !runs[0].stdout.is_empty() {
+                runs.extend(["", "--kustomize --include-unprotected --gateway infra/public"].map(run));
+            }
+            runs
         };
         let public = accept(&server, entries(&corpus).into_iter().filter(|path| path.is_dir()).flat_map(convert));
         let annotated = |value| one_of_each(value).into_iter().map(|(_, ingress)| ingress).collect();
