@@ -1,6 +1,7 @@
 //! Merges Ingresses by host, across namespaces, as the controller does.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use super::facts::{Path, Tls};
 use super::fate::Fate::{Blocked, Converted, Review};
@@ -185,12 +186,12 @@ fn add_aliases<'i>(class: &'i str, host: &Host<'i>, hosts: &mut Hosts<'i>) {
         for name in aliases {
             if !names::is_hostname(name) {
                 ingress.mark(NAME, Blocked, "An alias that is not a plain or wildcard hostname is left out.");
-            } else if hosts.contains_key(&(class, name)) {
-                ingress.mark(NAME, Review, "An alias that another host already has is left out.");
-            } else {
+            } else if let Entry::Vacant(vacancy) = hosts.entry((class, name)) {
                 ingress.mark(NAME, Converted, "Each alias has a copy of the host's routes.");
                 let certificate = certificate(ingress, name).or_else(|| host.certificate.clone());
-                hosts.insert((class, name), Host { name, certificate, ..host.clone() });
+                vacancy.insert(Host { name, certificate, ..host.clone() });
+            } else {
+                ingress.mark(NAME, Review, "An alias that another host already has is left out.");
             }
         }
     }

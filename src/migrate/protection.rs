@@ -12,6 +12,9 @@ use super::rules::Route;
 use crate::kubernetes::component::parse_bool;
 use crate::rules::ingress_nginx::annotations::{self, Annotation};
 
+/// What upstream's install for an AWS load balancer puts in `http-snippet`. It stands in front of no Ingress.
+const AWS_REDIRECT: &str = "server { listen 2443; return 308 https://$host$request_uri; }";
+
 /// `satisfy` only combines other guards.
 pub(super) fn is_guard(name: &str) -> bool {
     name != "satisfy" && annotations::find(name).is_some_and(Annotation::guards)
@@ -26,6 +29,7 @@ pub(super) fn restricts(name: &str, value: &str) -> bool {
             "whitelist-source-range" | "allowlist-source-range" => {
                 !(ranges().any(|range| range == "0.0.0.0/0") && ranges().any(|range| range == "::/0"))
             }
+            "http-snippet" => value.split_whitespace().ne(AWS_REDIRECT.split(' ')),
             "auth-tls-verify-client" => value != "off",
             _ => !(name.starts_with("enable-") && parse_bool(value) == Some(false)),
         }

@@ -155,6 +155,9 @@ fn the_controllers_settings_apply() {
     let release = json!({"apiVersion": "helm.toolkit.fluxcd.io/v2", "kind": "HelmRelease", "metadata": {"name": "r"}, "spec": {"values": values}});
     assert!(routes(&with(release)).is_empty());
 
+    let stock = "server {\n  listen 2443;\n  return 308 https://$host$request_uri;\n}\n";
+    assert_eq!([stock, "deny all;"].map(|snippet| with(config(json!({"http-snippet": snippet}))).code), [0, 1]);
+
     let run = with(config(json!({"ssl-redirect": "false"})));
     assert_eq!(routes(&run), ["web", "login"]);
     assert_lacks(&run.stderr, "ConfigMap was not seen");
