@@ -21,7 +21,7 @@ pub fn minor(cell: &str) -> Option<u32> {
 }
 
 /// Each column in order: `name` for any text, `name!` if required, `name@` for a minor, `name=a|b` for a choice.
-const SHAPES: [(&str, usize, &str); 8] = [
+const SHAPES: [(&str, usize, &str); 9] = [
     (
         "api-lifecycle.tsv",
         2,
@@ -49,6 +49,7 @@ const SHAPES: [(&str, usize, &str); 8] = [
         "annotation! portability=standard|experimental|implementation-specific|none gateway_api_equivalent ingress2gateway note",
     ),
     ("ingress-nginx-cves.tsv", 1, "id! severity=critical|high|lower fixed_in! summary!"),
+    ("releases.tsv", 1, "minor@! end_of_life! basis=published|unconfirmed"),
     (
         "metrics.tsv",
         3,
