@@ -118,8 +118,11 @@ mod cluster {
     fn a_fleet_has_a_grid_and_a_filter_by_cluster() {
         let project = SHARED.fleet("browsed");
         for command in ["check", "plan"] {
-            let page =
-                project.run(&format!("{command} --kubeconfig kubeconfig --all-contexts -n browsed -o html")).stdout;
+            let page = project
+                .run(&format!(
+                    "{command} --kubeconfig kubeconfig --all-contexts -n browsed --select service-external-ips -o html"
+                ))
+                .stdout;
             let seen = evaluate(
                 &page,
                 "[

@@ -34,10 +34,12 @@ fn render(block: &Block<'_>, report: &Report) -> Markup {
             Block::Section(text) => h3 { (text) },
             Block::Lead(text) => h4 { (text) },
             Block::Text(text) => p { (prose(text)) },
-            Block::Work(assignments) => @for Assignment { owner, tasks } in *assignments {
-                section.group {
-                    h5 { (plain(&owner.to_string())) }
-                    @for task in tasks { (card(task.finding, task.timing.as_deref(), report)) }
+            Block::Work(assignments) => div.work {
+                @for Assignment { owner, tasks } in *assignments {
+                    section.group {
+                        h5 { (plain(&owner.to_string())) }
+                        @for task in tasks { (card(task.finding, task.timing.as_deref(), report)) }
+                    }
                 }
             },
             Block::Steps(steps) => ol.steps {
