@@ -74,7 +74,7 @@ pub(super) fn page(report: &Report, kind: &str, body: &Markup, out: &mut dyn Wri
 /// A message, with what it has between backticks set as code.
 pub(super) fn prose(text: &str) -> Markup {
     let text = plain(text);
-    let is_paired = text.matches('`').count() % 2 == 0;
+    let is_paired = text.matches('`').count().is_multiple_of(2);
     html! {
         @if is_paired {
             @for (index, part) in text.split('`').enumerate() {
