@@ -119,24 +119,84 @@ Register-ArgumentCompleter -Native -CommandName 'k136-lint' -ScriptBlock {
             break
         }
         'k136-lint;plan' {
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('-t', '-t', [CompletionResultType]::ParameterName, 'The Kubernetes version to upgrade to [default: 1.36]')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'The Kubernetes version to upgrade to [default: 1.36]')
+            [CompletionResult]::new('--from', '--from', [CompletionResultType]::ParameterName, 'The current version, to tell new faults from old [default: each cluster''s own]')
+            [CompletionResult]::new('--select', '--select', [CompletionResultType]::ParameterName, 'Run only these rules')
+            [CompletionResult]::new('--ignore', '--ignore', [CompletionResultType]::ParameterName, 'Do not run these rules')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the paths that match a glob')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The configuration file [default: the nearest k136-lint.toml]')
+            [CompletionResult]::new('--values', '--values', [CompletionResultType]::ParameterName, 'A values file for every chart; repeatable')
+            [CompletionResult]::new('--set', '--set', [CompletionResultType]::ParameterName, 'A value for every chart, as Helm''s --set takes it; repeatable')
+            [CompletionResult]::new('--render-timeout', '--render-timeout', [CompletionResultType]::ParameterName, 'How long one chart or overlay may take')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'Use this kubeconfig alone; implies --cluster')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Scan this context; repeat it for a fleet; implies --cluster')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'Scan only this namespace, with no need for cluster-wide rights; repeatable')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'Scan only this namespace, with no need for cluster-wide rights; repeatable')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'How long one request may take, such as 30, 500ms or 2m')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The plan''s format')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'The plan''s format')
+            [CompletionResult]::new('--platform', '--platform', [CompletionResultType]::ParameterName, 'Whose steps to give [default: detected]')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'The least severity that fails the run [default: error]')
+            [CompletionResult]::new('--no-render', '--no-render', [CompletionResultType]::ParameterName, 'Do not render charts, and count them as skipped')
+            [CompletionResult]::new('--kustomize', '--kustomize', [CompletionResultType]::ParameterName, 'Also build each top-level Kustomize overlay')
+            [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'Scan the cluster of the current context, and files only if some are named')
+            [CompletionResult]::new('--all-contexts', '--all-contexts', [CompletionResultType]::ParameterName, 'Scan every context; implies --cluster')
+            [CompletionResult]::new('-A', '-A ', [CompletionResultType]::ParameterName, 'Scan every namespace, as is the default; implies --cluster')
+            [CompletionResult]::new('--all-namespaces', '--all-namespaces', [CompletionResultType]::ParameterName, 'Scan every namespace, as is the default; implies --cluster')
+            [CompletionResult]::new('--no-helm-releases', '--no-helm-releases', [CompletionResultType]::ParameterName, 'Do not read Helm''s release records, which need access to Secrets')
+            [CompletionResult]::new('--allow-incomplete', '--allow-incomplete', [CompletionResultType]::ParameterName, 'Pass although some input could not be checked')
+            [CompletionResult]::new('--allow-empty', '--allow-empty', [CompletionResultType]::ParameterName, 'Pass although no object was found')
+            [CompletionResult]::new('--hook', '--hook', [CompletionResultType]::ParameterName, 'For a commit hook: pass although no object was found or a chart cannot be rendered')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'k136-lint;migrate' {
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('ingress', 'ingress', [CompletionResultType]::ParameterValue, 'ingress')
+            [CompletionResult]::new('ingress', 'ingress', [CompletionResultType]::ParameterValue, 'Print Gateways and HTTPRoutes for the Ingresses that ingress-nginx serves')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
         'k136-lint;migrate;ingress' {
+            [CompletionResult]::new('--gateway-class', '--gateway-class', [CompletionResultType]::ParameterName, 'The GatewayClass of the implementation that takes over')
+            [CompletionResult]::new('--gateway', '--gateway', [CompletionResultType]::ParameterName, 'Attach the routes to this Gateway, and create none')
+            [CompletionResult]::new('--ingress-class', '--ingress-class', [CompletionResultType]::ParameterName, 'Convert only the Ingresses of this class')
+            [CompletionResult]::new('-t', '-t', [CompletionResultType]::ParameterName, 'The Kubernetes version to upgrade to [default: 1.36]')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'The Kubernetes version to upgrade to [default: 1.36]')
+            [CompletionResult]::new('--from', '--from', [CompletionResultType]::ParameterName, 'The current version, to tell new faults from old [default: each cluster''s own]')
+            [CompletionResult]::new('--select', '--select', [CompletionResultType]::ParameterName, 'Run only these rules')
+            [CompletionResult]::new('--ignore', '--ignore', [CompletionResultType]::ParameterName, 'Do not run these rules')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the paths that match a glob')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The configuration file [default: the nearest k136-lint.toml]')
+            [CompletionResult]::new('--values', '--values', [CompletionResultType]::ParameterName, 'A values file for every chart; repeatable')
+            [CompletionResult]::new('--set', '--set', [CompletionResultType]::ParameterName, 'A value for every chart, as Helm''s --set takes it; repeatable')
+            [CompletionResult]::new('--render-timeout', '--render-timeout', [CompletionResultType]::ParameterName, 'How long one chart or overlay may take')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'Use this kubeconfig alone; implies --cluster')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Scan this context; repeat it for a fleet; implies --cluster')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'Scan only this namespace, with no need for cluster-wide rights; repeatable')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'Scan only this namespace, with no need for cluster-wide rights; repeatable')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'How long one request may take, such as 30, 500ms or 2m')
+            [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'The least severity that fails the run [default: error]')
+            [CompletionResult]::new('--include-unprotected', '--include-unprotected', [CompletionResultType]::ParameterName, 'Also write the routes that would lose authentication, an allowlist or a snippet')
+            [CompletionResult]::new('--no-render', '--no-render', [CompletionResultType]::ParameterName, 'Do not render charts, and count them as skipped')
+            [CompletionResult]::new('--kustomize', '--kustomize', [CompletionResultType]::ParameterName, 'Also build each top-level Kustomize overlay')
+            [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'Scan the cluster of the current context, and files only if some are named')
+            [CompletionResult]::new('--all-contexts', '--all-contexts', [CompletionResultType]::ParameterName, 'Scan every context; implies --cluster')
+            [CompletionResult]::new('-A', '-A ', [CompletionResultType]::ParameterName, 'Scan every namespace, as is the default; implies --cluster')
+            [CompletionResult]::new('--all-namespaces', '--all-namespaces', [CompletionResultType]::ParameterName, 'Scan every namespace, as is the default; implies --cluster')
+            [CompletionResult]::new('--no-helm-releases', '--no-helm-releases', [CompletionResultType]::ParameterName, 'Do not read Helm''s release records, which need access to Secrets')
+            [CompletionResult]::new('--allow-incomplete', '--allow-incomplete', [CompletionResultType]::ParameterName, 'Pass although some input could not be checked')
+            [CompletionResult]::new('--allow-empty', '--allow-empty', [CompletionResultType]::ParameterName, 'Pass although no object was found')
+            [CompletionResult]::new('--hook', '--hook', [CompletionResultType]::ParameterName, 'For a commit hook: pass although no object was found or a chart cannot be rendered')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
         'k136-lint;migrate;help' {
-            [CompletionResult]::new('ingress', 'ingress', [CompletionResultType]::ParameterValue, 'ingress')
+            [CompletionResult]::new('ingress', 'ingress', [CompletionResultType]::ParameterValue, 'Print Gateways and HTTPRoutes for the Ingresses that ingress-nginx serves')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -186,7 +246,7 @@ Register-ArgumentCompleter -Native -CommandName 'k136-lint' -ScriptBlock {
             break
         }
         'k136-lint;help;migrate' {
-            [CompletionResult]::new('ingress', 'ingress', [CompletionResultType]::ParameterValue, 'ingress')
+            [CompletionResult]::new('ingress', 'ingress', [CompletionResultType]::ParameterValue, 'Print Gateways and HTTPRoutes for the Ingresses that ingress-nginx serves')
             break
         }
         'k136-lint;help;migrate;ingress' {

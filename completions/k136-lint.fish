@@ -221,12 +221,167 @@ complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l fix -d 'Ma
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l diff -d 'Print the fixes as a patch, and write nothing'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -l unsafe-fixes -d 'With --fix or --diff, include the fixes that a person should review'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand check" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -s h -l help -d 'Print help'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -s t -l target -d 'The Kubernetes version to upgrade to [default: 1.36]' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l from -d 'The current version, to tell new faults from old [default: each cluster\'s own]' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l select -d 'Run only these rules' -r -f -a "git-repo-volume\t''
+kube-proxy-ipvs\t''
+service-external-ips\t''
+ip-cidr\t''
+ingress-nginx-controller\t''
+ingress-nginx-ingress\t''
+user-namespaces\t''
+user-namespaces-readiness\t''
+api-version\t''
+feature-availability\t''
+feature-gate\t''
+component-flag\t''
+volume-plugin\t''
+deprecated-field\t''
+removed-metric\t''
+version-skew\t''
+node-runtime\t''
+selinux-mount\t''
+kubelet-proxy-rbac\t''
+admission-webhook\t''
+service-account-token\t''
+chart-kube-version\t''
+unused-suppression\t''"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l ignore -d 'Do not run these rules' -r -f -a "git-repo-volume\t''
+kube-proxy-ipvs\t''
+service-external-ips\t''
+ip-cidr\t''
+ingress-nginx-controller\t''
+ingress-nginx-ingress\t''
+user-namespaces\t''
+user-namespaces-readiness\t''
+api-version\t''
+feature-availability\t''
+feature-gate\t''
+component-flag\t''
+volume-plugin\t''
+deprecated-field\t''
+removed-metric\t''
+version-skew\t''
+node-runtime\t''
+selinux-mount\t''
+kubelet-proxy-rbac\t''
+admission-webhook\t''
+service-account-token\t''
+chart-kube-version\t''
+unused-suppression\t''"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l exclude -d 'Leave out the paths that match a glob' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l config -d 'The configuration file [default: the nearest k136-lint.toml]' -r -F
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l values -d 'A values file for every chart; repeatable' -r -F
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l set -d 'A value for every chart, as Helm\'s --set takes it; repeatable' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l render-timeout -d 'How long one chart or overlay may take' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l kubeconfig -d 'Use this kubeconfig alone; implies --cluster' -r -F
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l context -d 'Scan this context; repeat it for a fleet; implies --cluster' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -s n -l namespace -d 'Scan only this namespace, with no need for cluster-wide rights; repeatable' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l timeout -d 'How long one request may take, such as 30, 500ms or 2m' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -s o -l format -d 'The plan\'s format' -r -f -a "human\t'For a terminal'
+markdown\t'With task lists, for a ticket or a wiki'
+json\t'For programs'
+html\t'One self-contained page'"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l platform -d 'Whose steps to give [default: detected]' -r -f -a "kubeadm\t''
+eks\t''
+gke\t''
+aks\t''
+k3s\t''
+rke2\t''"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l color -d 'When to use colour' -r -f -a "auto\t'On a terminal, unless NO_COLOR is set'
+always\t''
+never\t''"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l fail-on -d 'The least severity that fails the run [default: error]' -r -f -a "error\t''
+warning\t''
+never\t''"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l no-render -d 'Do not render charts, and count them as skipped'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l kustomize -d 'Also build each top-level Kustomize overlay'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l cluster -d 'Scan the cluster of the current context, and files only if some are named'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l all-contexts -d 'Scan every context; implies --cluster'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -s A -l all-namespaces -d 'Scan every namespace, as is the default; implies --cluster'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l no-helm-releases -d 'Do not read Helm\'s release records, which need access to Secrets'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l allow-incomplete -d 'Pass although some input could not be checked'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l allow-empty -d 'Pass although no object was found'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -l hook -d 'For a commit hook: pass although no object was found or a chart cannot be rendered'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand plan" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and not __fish_seen_subcommand_from ingress help" -s h -l help -d 'Print help'
-complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and not __fish_seen_subcommand_from ingress help" -f -a "ingress"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and not __fish_seen_subcommand_from ingress help" -f -a "ingress" -d 'Print Gateways and HTTPRoutes for the Ingresses that ingress-nginx serves'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and not __fish_seen_subcommand_from ingress help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l gateway-class -d 'The GatewayClass of the implementation that takes over' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l gateway -d 'Attach the routes to this Gateway, and create none' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l ingress-class -d 'Convert only the Ingresses of this class' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -s t -l target -d 'The Kubernetes version to upgrade to [default: 1.36]' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l from -d 'The current version, to tell new faults from old [default: each cluster\'s own]' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l select -d 'Run only these rules' -r -f -a "git-repo-volume\t''
+kube-proxy-ipvs\t''
+service-external-ips\t''
+ip-cidr\t''
+ingress-nginx-controller\t''
+ingress-nginx-ingress\t''
+user-namespaces\t''
+user-namespaces-readiness\t''
+api-version\t''
+feature-availability\t''
+feature-gate\t''
+component-flag\t''
+volume-plugin\t''
+deprecated-field\t''
+removed-metric\t''
+version-skew\t''
+node-runtime\t''
+selinux-mount\t''
+kubelet-proxy-rbac\t''
+admission-webhook\t''
+service-account-token\t''
+chart-kube-version\t''
+unused-suppression\t''"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l ignore -d 'Do not run these rules' -r -f -a "git-repo-volume\t''
+kube-proxy-ipvs\t''
+service-external-ips\t''
+ip-cidr\t''
+ingress-nginx-controller\t''
+ingress-nginx-ingress\t''
+user-namespaces\t''
+user-namespaces-readiness\t''
+api-version\t''
+feature-availability\t''
+feature-gate\t''
+component-flag\t''
+volume-plugin\t''
+deprecated-field\t''
+removed-metric\t''
+version-skew\t''
+node-runtime\t''
+selinux-mount\t''
+kubelet-proxy-rbac\t''
+admission-webhook\t''
+service-account-token\t''
+chart-kube-version\t''
+unused-suppression\t''"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l exclude -d 'Leave out the paths that match a glob' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l config -d 'The configuration file [default: the nearest k136-lint.toml]' -r -F
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l values -d 'A values file for every chart; repeatable' -r -F
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l set -d 'A value for every chart, as Helm\'s --set takes it; repeatable' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l render-timeout -d 'How long one chart or overlay may take' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l kubeconfig -d 'Use this kubeconfig alone; implies --cluster' -r -F
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l context -d 'Scan this context; repeat it for a fleet; implies --cluster' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -s n -l namespace -d 'Scan only this namespace, with no need for cluster-wide rights; repeatable' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l timeout -d 'How long one request may take, such as 30, 500ms or 2m' -r
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l fail-on -d 'The least severity that fails the run [default: error]' -r -f -a "error\t''
+warning\t''
+never\t''"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l include-unprotected -d 'Also write the routes that would lose authentication, an allowlist or a snippet'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l no-render -d 'Do not render charts, and count them as skipped'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l kustomize -d 'Also build each top-level Kustomize overlay'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l cluster -d 'Scan the cluster of the current context, and files only if some are named'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l all-contexts -d 'Scan every context; implies --cluster'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -s A -l all-namespaces -d 'Scan every namespace, as is the default; implies --cluster'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l no-helm-releases -d 'Do not read Helm\'s release records, which need access to Secrets'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l allow-incomplete -d 'Pass although some input could not be checked'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l allow-empty -d 'Pass although no object was found'
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -l hook -d 'For a commit hook: pass although no object was found or a chart cannot be rendered'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from ingress" -s h -l help -d 'Print help'
-complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from help" -f -a "ingress"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from help" -f -a "ingress" -d 'Print Gateways and HTTPRoutes for the Ingresses that ingress-nginx serves'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand migrate; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand rules" -s o -l format -r -f -a "table\t''
 json\t''"
@@ -242,4 +397,4 @@ complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check plan migrate rules explain completions man help" -f -a "completions" -d 'Print a shell\'s completion script'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check plan migrate rules explain completions man help" -f -a "man" -d 'Print the man page'
 complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and not __fish_seen_subcommand_from check plan migrate rules explain completions man help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and __fish_seen_subcommand_from migrate" -f -a "ingress"
+complete -c k136-lint -n "__fish_k136_lint_using_subcommand help; and __fish_seen_subcommand_from migrate" -f -a "ingress" -d 'Print Gateways and HTTPRoutes for the Ingresses that ingress-nginx serves'

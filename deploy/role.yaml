@@ -18,7 +18,7 @@ rules:
       - serviceaccounts
       - services
     verbs: [list]
-  # By name only: kubeadm's own, and those that a component's --config leads to.
+  # By name only: kubeadm's own, and those that a component's --config or ingress-nginx's --configmap leads to.
   - apiGroups: [""]
     resources: [configmaps]
     verbs: [get]

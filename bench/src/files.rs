@@ -52,18 +52,23 @@ pub fn scale(small: &Path, large: &Path) {
 /// The baseline.
 pub fn load(path: &Path) {
     if path.is_dir() {
-        fs::read_dir(path).unwrap().for_each(|entry| load(&entry.unwrap().path()));
-    } else if path.extension().is_some_and(|extension| extension == "json") {
-        keep(serde_json::from_slice::<serde_json::Value>(&fs::read(path).unwrap()).unwrap());
+        return fs::read_dir(path).unwrap().for_each(|entry| load(&entry.unwrap().path()));
+    }
+    let bytes = fs::read(path).unwrap();
+    if path.extension().is_some_and(|extension| extension == "json") {
+        finish(serde_json::from_slice::<serde_json::Value>(&bytes).unwrap(), bytes.len());
     } else {
         // serde_yaml refuses duplicate keys, and cannot go on after an error.
-        serde_yaml::Deserializer::from_slice(&fs::read(path).unwrap())
+        serde_yaml::Deserializer::from_slice(&bytes)
             .map_while(|document| serde_yaml::Value::deserialize(document).ok())
-            .for_each(keep);
+            .for_each(|value| finish(value, bytes.len()));
     }
 }
 
-/// The baseline is not charged for freeing what it loaded.
-fn keep<T>(value: T) {
-    std::mem::forget(black_box(value));
+/// Takes the cheaper way for the baseline: a small file's memory is reused, and a large one's is never freed.
+fn finish<T>(value: T, file_size: usize) {
+    let value = black_box(value);
+    if file_size > 10 << 20 {
+        std::mem::forget(value);
+    }
 }

@@ -183,8 +183,7 @@ fn harvest_of(text: &str, rules: Vec<&'static Rule>) -> Harvest {
         custom_apis: Vec::new(),
         selected: Vec::new(),
     };
-    let engine =
-        Engine { rules, settings, policy: Policy::default(), min_severity: Severity::Info };
+    let engine = Engine { rules, settings, policy: Policy::default(), min_severity: Severity::Info };
     let harvest = crate::source::check_text(
         Ok(text.to_owned()),
         Source::named("text"),

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::ops::Range;
 
 use super::Refusal;
@@ -90,11 +91,11 @@ fn operations(root: Node<'_>, offset: usize, fixes: &[&Fix]) -> Option<Vec<Opera
     let mut all = Vec::new();
     let mut prefixes: BTreeMap<u32, Vec<PathStep>> = BTreeMap::new();
     for fix in fixes {
-        if !prefixes.contains_key(&fix.object_start) {
+        if let Entry::Vacant(prefix) = prefixes.entry(fix.object_start) {
             let object = root
                 .descendants()
                 .find(|node| node.is_mapping() && node.span().start as usize + offset == fix.object_start as usize)?;
-            prefixes.insert(fix.object_start, object.steps_from(root).into_iter().map(PathStep::from).collect());
+            prefix.insert(object.steps_from(root).into_iter().map(PathStep::from).collect());
         }
         let prefix = prefixes.get(&fix.object_start)?;
         all.extend(fix.operations.iter().map(|operation| Operation {

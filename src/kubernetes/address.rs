@@ -46,9 +46,13 @@ pub fn read(text: &str, notation: Notation) -> Option<Reading> {
     };
     let network = IpNet::new(ip, prefix).ok()?;
     let has_host_bits = notation == Notation::Cidr && network != network.trunc();
+    // A mapped address under a prefix that IPv4 has no room for can only stand for its one host.
+    let is_stranded = notation == Notation::Interface && ip.to_canonical() != ip;
+    let host = || IpNet::from(ip.to_canonical()).to_string();
     let canonical = match notation {
         Notation::Ip => ip.to_string(),
         Notation::Cidr => network.trunc().to_string(),
+        Notation::Interface if is_stranded => host(),
         Notation::Interface => network.to_string(),
     };
     let flaw = if address.parse::<IpAddr>().is_err()
@@ -62,7 +66,7 @@ pub fn read(text: &str, notation: Notation) -> Option<Reading> {
     } else {
         (canonical != text).then_some(Flaw::NotCanonical)
     };
-    Some(Reading { flaw, canonical, single_host: has_host_bits.then(|| IpNet::from(ip.to_canonical()).to_string()) })
+    Some(Reading { flaw, canonical, single_host: (has_host_bits || is_stranded).then(host) })
 }
 
 fn bits(ip: IpAddr) -> u8 {
@@ -120,6 +124,7 @@ mod tests {
             ("::ffff:0:0/96", Cidr, Some(Mapped), "0.0.0.0/0"),
             ("2001:db8::1/64", Cidr, Some(HostBits), "2001:db8::/64"),
             ("10.0.0.5/24", Interface, None, "10.0.0.5/24"),
+            ("::FFFF:1:10/0", Interface, Some(Mapped), "0.1.0.16/32"),
         ];
         for (text, notation, flaw, canonical) in cases {
             let reading = read(text, notation).unwrap();

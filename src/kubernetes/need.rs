@@ -8,6 +8,8 @@ pub enum Need {
     Metadata(&'static str, &'static str),
     /// The ConfigMaps that core components are configured from.
     ComponentConfig,
+    /// The ConfigMaps that ingress-nginx controllers name with `--configmap`.
+    IngressConfig,
     /// The metadata of service account token Secrets.
     TokenSecrets,
     /// The API server's record of requests for deprecated APIs.

@@ -1,6 +1,6 @@
 //! One Kubernetes object, whichever source it came from.
 
-use super::component::{self, Invocation};
+use super::component::{self, Flags, Invocation};
 use super::{Form, PodSpec, lifecycle, pod};
 use crate::document::Node;
 
@@ -97,6 +97,16 @@ impl<'a> Object<'a> {
                     .any(|source| source.get("chart").or(source.get("helm")).is_some()),
                 _ => false,
             }
+    }
+
+    /// The namespace and name that each container passes as `--configmap`, as ingress-nginx takes it.
+    pub fn named_config_maps(&self) -> impl Iterator<Item = (String, String)> {
+        self.pod_specs.iter().flat_map(|pod| pod.containers()).filter_map(|container| {
+            let (namespace, name) = Flags::of_container(container).value("configmap")?.text.split_once('/')?;
+            // `$(POD_NAMESPACE)` is the usual way to write it.
+            let namespace = if namespace.contains('$') { self.namespace? } else { namespace };
+            Some((namespace.to_owned(), name.to_owned()))
+        })
     }
 
     pub fn is_stored(&self) -> bool {

@@ -68,6 +68,7 @@ pub fn needs() -> Needs {
         Need::Objects("networking.k8s.io", "Ingress"),
         Need::Objects("networking.k8s.io", "IngressClass"),
         Need::Objects("", "Service"),
+        Need::IngressConfig,
     ];
     Need::WORKLOADS.iter().copied().chain(routing).map(|need| (need, true)).collect()
 }

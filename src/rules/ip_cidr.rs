@@ -263,7 +263,7 @@ fn describe(severity: Severity, text: &str, flaw: Flaw, reading: &Reading) -> Fa
     // Unquoted, some IPv6 addresses are not strings to YAML.
     let written = |value: &str| if value.contains(':') { format!("\"{value}\"") } else { value.to_owned() };
     let canonical = written(&reading.canonical);
-    let help = match &reading.single_host {
+    let help = match reading.single_host.as_ref().filter(|&host| *host != reading.canonical) {
         Some(host) => format!("Write {canonical} for the network, or {} for the one host.", written(host)),
         None if flaw == Flaw::LeadingZeros && text.contains('.') => {
             format!(

@@ -31,7 +31,12 @@ fn a_document_past_a_limit_is_a_gap_and_its_neighbour_is_checked() {
         (format!("{GOOD}data: {}{}\n", "[".repeat(200_000), "]".repeat(200_000)), "nesting is deeper"),
         (format!("{GOOD}data:\n{}x\n", "- ".repeat(200_000)), "nesting is deeper"),
         (
-            format!(r#"{{"apiVersion": "v1", "kind": "Pod", "a": {}1{}}}{}"#, r#"{"a":"#.repeat(200_000), "}".repeat(200_000), "\n"),
+            format!(
+                r#"{{"apiVersion": "v1", "kind": "Pod", "a": {}1{}}}{}"#,
+                r#"{"a":"#.repeat(200_000),
+                "}".repeat(200_000),
+                "\n"
+            ),
             "nesting is deeper",
         ),
     ];

@@ -48,9 +48,7 @@ fn secret_data_is_never_shown() {
         format!("{secret}\n---\n{node}\n---\n{secret}\n"),
         format!(r#"{{"apiVersion": "v1", "kind": "List", "items": [{secret}, {node}, {secret}]}}"#),
         format!("apiVersion: v1\nkind: List\nitems:\n- {secret}\n- {node}\n- {secret}\n"),
-        format!(
-            "apiVersion: v1\nkind: Node\nmetadata: {{annotations: {{kubectl.kubernetes.io/last-applied-configuration: HUSH}}}}\nspec: {{podCIDR: 1.1.1.1/8}}\n"
-        ),
+        "apiVersion: v1\nkind: Node\nmetadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: HUSH}}\nspec: {podCIDR: 1.1.1.1/8}\n".to_owned(),
         format!(
             "apiVersion: a.io/v1\nkind: Bundle\nobjects:\n- {secret}\n- {{containers: [{{name: a}}], hostAliases: [{{ip: 01.1.1.1}}]}}\n- {secret}\n"
         ),

@@ -57,9 +57,9 @@ fn webhook_rule(webhook: Node<'_>, rule: Node<'_>, check: &mut Check<'_>) {
     };
     // A kind that is gone altogether leaves nothing to admit.
     let is_lost = |api: &&Api| {
-        matches(rule, api)
-            && api.removed.is_some_and(|removed| removed <= target)
+        api.removed.is_some_and(|removed| removed <= target)
             && api.replacement.is_some()
+            && matches(rule, api)
             && !is_covered(api.kind)
     };
     let is_exact = rule.items_at("apiVersions").all(|version| !version.has_text("*"));

@@ -146,12 +146,16 @@ fn api_references(pod: PodSpec<'_>) -> Vec<Node<'_>> {
 fn role(root: Node<'_>, check: &mut Check<'_>) {
     let grants = |group, resource, verb| root.items_at("rules").any(|rule| rbac::allows(rule, group, resource, verb));
     for rule in root.items_at("rules") {
+        // Each check below is about a subresource, which few rules name.
+        if !rule.items_at("resources").any(|resource| resource.text().contains('/')) {
+            continue;
+        }
         let streams = ["pods/exec", "pods/attach", "pods/portforward"]
             .into_iter()
-            .filter(|resource| !grants("", resource, "create"));
-        for (resource, at) in streams.filter_map(|resource| {
-            Some((resource, rbac::names(rule, "", resource).filter(|_| rbac::lists(rule, "verbs", "get"))?))
-        }) {
+            .filter_map(|resource| Some((resource, rbac::names(rule, "", resource)?)));
+        for (resource, at) in
+            streams.filter(|(resource, _)| rbac::lists(rule, "verbs", "get") && !grants("", resource, "create"))
+        {
             report(
                 at,
                 "exec-without-create",

@@ -65,7 +65,7 @@ impl Scope {
 }
 
 impl Install {
-    pub fn path(&self) -> &str {
+    pub fn place(&self) -> &str {
         &self.site.subject.source.repository_path
     }
 
@@ -109,7 +109,7 @@ pub(super) fn all(facts: &Facts) -> Vec<Install> {
     }) {
         let outermost = overrides
             .iter()
-            .filter(|image| install.path().starts_with(&image.folder))
+            .filter(|image| install.place().starts_with(&image.folder))
             .min_by_key(|image| image.folder.len());
         install.build = outermost.map_or(&install.build, |image| &image.build).clone();
     }
@@ -123,15 +123,4 @@ pub(super) fn all(facts: &Facts) -> Vec<Install> {
         .filter(|install| !(may_repeat(install) && found.iter().any(|other| install.repeats(other))))
         .cloned()
         .collect()
-}
-
-/// Of the candidates, those whose files lie nearest to `path`: one repository may describe many clusters.
-pub(super) fn nearest<T>(path: &str, candidates: impl IntoIterator<Item = T>, path_of: impl Fn(&T) -> &str) -> Vec<T> {
-    let closeness = |candidate: &T| {
-        path.split('/').zip(path_of(candidate).split('/')).take_while(|(own, other)| own == other).count()
-    };
-    let mut candidates: Vec<T> = candidates.into_iter().collect();
-    let best = candidates.iter().map(closeness).max();
-    candidates.retain(|candidate| Some(closeness(candidate)) == best);
-    candidates
 }

@@ -5,6 +5,7 @@ mod build;
 pub mod controller;
 pub mod ingress;
 mod install;
+mod nearby;
 mod release;
 pub mod routing;
 mod workload;

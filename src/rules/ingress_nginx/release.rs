@@ -3,7 +3,8 @@
 use globset::GlobSet;
 
 use super::build::{self, Build, Distribution};
-use super::install::{self, ImageOverride, Install, Scope};
+use super::install::{ImageOverride, Install, Scope};
+use super::nearby::nearest;
 use crate::document::Node;
 use crate::finding::{Facts, Site};
 use crate::kubernetes::{Form, Image, Object, Release};
@@ -104,9 +105,8 @@ pub(super) fn resolve_flux(facts: &Facts) -> Vec<Install> {
     let sources = facts.all::<FluxSource>();
     let resolve = |release: &FluxRelease| {
         let named = sources.iter().filter(|source| source.id == release.source);
-        let source = install::nearest(&release.site.subject.source.repository_path, named, |source| &source.path)
-            .into_iter()
-            .next();
+        let source =
+            nearest(&release.site.subject.source.repository_path, named, |source| &source.path).into_iter().next();
         let url = source.map_or("", |source| &source.url);
         let build = match source {
             _ if !release.chart.is_empty() => identify(&release.chart, url, &release.version, &release.values),

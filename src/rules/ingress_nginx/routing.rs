@@ -1,7 +1,8 @@
 //! Works out which controller serves an Ingress, the way ingress-nginx does.
 
 use super::annotations::PREFIX;
-use super::install::{self, CONTROLLER_VALUE, Install, nearest};
+use super::install::{self, CONTROLLER_VALUE, Install};
+use super::nearby::{Nearby, nearest};
 use crate::document::Node;
 use crate::finding::{Facts, words};
 use crate::kubernetes::component::parse_bool;
@@ -105,8 +106,10 @@ impl Request {
 }
 
 pub struct Routing<'f> {
-    installs: Vec<Install>,
-    classes: Vec<&'f Class>,
+    installs: Nearby<Install>,
+    /// The installs that create classes of their own.
+    releases: Nearby<Install>,
+    classes: Nearby<&'f Class>,
 }
 
 /// An IngressClass object, or a release that creates one.
@@ -119,14 +122,20 @@ impl Definition<'_> {
     fn path(&self) -> &str {
         match self {
             Self::Object(class) => &class.path,
-            Self::Release(install, _) => install.path(),
+            Self::Release(install, _) => install.place(),
         }
     }
 }
 
 impl<'f> Routing<'f> {
     pub fn new(facts: &'f Facts) -> Self {
-        Self { installs: install::all(facts), classes: facts.all() }
+        let installs = install::all(facts);
+        let releases = installs.iter().filter(|install| !install.classes.is_empty()).cloned().collect();
+        Self {
+            installs: Nearby::new(installs, Install::place),
+            releases: Nearby::new(releases, Install::place),
+            classes: Nearby::new(facts.all(), |class: &&Class| &class.path),
+        }
     }
 
     /// Gives nothing for an Ingress that another controller serves, or none.
@@ -168,13 +177,15 @@ impl<'f> Routing<'f> {
             defaults
                 .iter()
                 .map(|default| (true, default.path()))
-                .chain(takers.iter().map(|taker| (false, taker.path()))),
+                .chain(takers.iter().map(|taker| (false, taker.place()))),
             |&(_, path)| path,
         );
         match closeness.first() {
             Some((true, _)) => self.through(request, &defaults, "the default class"),
             Some((false, _)) => certain(&takers, "it has no class, and such Ingresses are taken by"),
-            None if !request.takes_default && self.installs.iter().any(|install| install.site.subject.is_stored()) => {
+            None if !request.takes_default
+                && self.installs.all.iter().any(|install| install.site.subject.is_stored()) =>
+            {
                 None
             }
             None => guess(request),
@@ -182,29 +193,25 @@ impl<'f> Routing<'f> {
     }
 
     fn definitions(&self, request: &Request, matches: impl Fn(&str, bool) -> bool) -> Vec<Definition<'_>> {
-        let objects = self
-            .classes
-            .iter()
-            .filter(|class| matches(&class.name, class.is_default))
-            .map(|class| Definition::Object(class));
-        let released = self.installs.iter().filter_map(|install| {
-            install
-                .classes
-                .iter()
-                .find(|(name, is_default)| matches(name, *is_default))
-                .map(|(name, _)| Definition::Release(install, name))
-        });
+        let objects = self.classes.nearest(&request.path, |class| matches(&class.name, class.is_default));
+        let objects = objects.into_iter().map(|class| Definition::Object(class));
+        let created =
+            |install: &Install| install.classes.iter().position(|(name, is_default)| matches(name, *is_default));
+        let released = self.releases.nearest(&request.path, |install| created(install).is_some());
+        let released = released
+            .into_iter()
+            .filter_map(|install| Some(Definition::Release(install, &install.classes[created(install)?].0)));
         nearest(&request.path, objects.chain(released), Definition::path)
     }
 
     /// The matching installs nearest to `path` that watch the Ingress's namespace.
     fn watchers(&self, request: &Request, path: &str, matches: impl Fn(&Install) -> bool) -> Vec<&Install> {
-        let watches = |install: &&Install| {
+        let watches = |install: &Install| {
             install.scope.namespace.is_none()
                 || request.namespace.is_none()
                 || install.scope.namespace == request.namespace
         };
-        nearest(path, self.installs.iter().filter(|install| matches(install)).filter(watches), |install| install.path())
+        self.installs.nearest(path, |install| matches(install) && watches(install))
     }
 
     fn through(&self, request: &Request, definitions: &[Definition<'_>], role: &str) -> Option<Served> {
@@ -235,7 +242,7 @@ impl<'f> Routing<'f> {
                 || (install.scope.by_name && install.scope.class_name == class.name)
         };
         let name = words::brief(&class.name);
-        if self.installs.iter().any(claims) {
+        if self.installs.all.iter().any(claims) {
             return certain(&self.watchers(request, &class.path, claims), &format!("{role} `{name}` leads to"));
         }
         let is_upstream = class.controller.starts_with(CONTROLLER_VALUE)

@@ -36,7 +36,7 @@ pub(super) struct Scan<'j> {
     pub api: Api<'j>,
     pub discovery: Discovery,
     pub source: Arc<Source>,
-    /// The namespace and name of each ConfigMap that a component's `--config` leads to.
+    /// The namespace and name of each ConfigMap that a program's flags lead to.
     config_maps: Mutex<BTreeSet<(String, String)>>,
 }
 
@@ -83,7 +83,9 @@ impl Scan<'_> {
         concurrently(&listings, REQUESTS_AT_ONCE, |(listing, is_essential)| self.list(listing, *is_essential))
             .into_iter()
             .for_each(|part| harvest.absorb(part));
-        if let Some(&is_essential) = self.job.needs.get(&Need::ComponentConfig) {
+        if let Some(&is_essential) =
+            [Need::ComponentConfig, Need::IngressConfig].iter().filter_map(|need| self.job.needs.get(need)).max()
+        {
             self.read_config_maps(is_essential, &mut harvest);
         }
         if self.job.inputs.helm_releases {
@@ -116,7 +118,7 @@ impl Scan<'_> {
                 Need::TokenSecrets => {
                     ("", "Secret", Some(("fieldSelector", "type=kubernetes.io/service-account-token")))
                 }
-                Need::ComponentConfig | Need::DeprecatedRequests => continue,
+                Need::ComponentConfig | Need::IngressConfig | Need::DeprecatedRequests => continue,
             };
             let is_essential = is_essential || needs.get(&Need::Metadata(group, kind)) == Some(&true);
             match self.discovery.find(group, kind, &self.job.inputs.custom_apis) {
@@ -173,15 +175,25 @@ impl Scan<'_> {
         let mut own = Harvest::default();
         own.coverage.objects = 1;
         (self.job.visit)(&entry, &mut own);
-        for key in entry.object.invocations.iter().filter_map(|invocation| invocation.config_key(&entry.object)) {
-            self.config_maps.lock().unwrap_or_else(PoisonError::into_inner).insert((key.namespace, key.name));
+        let want = |name| self.config_maps.lock().unwrap_or_else(PoisonError::into_inner).insert(name);
+        if self.job.needs.contains_key(&Need::ComponentConfig) {
+            for key in entry.object.invocations.iter().filter_map(|invocation| invocation.config_key(&entry.object)) {
+                want((key.namespace, key.name));
+            }
+        }
+        if self.job.needs.contains_key(&Need::IngressConfig) {
+            for name in entry.object.named_config_maps() {
+                want(name);
+            }
         }
         twins.absorb(&entry.object, own, harvest);
     }
 
     fn read_config_maps(&self, is_essential: bool, harvest: &mut Harvest) {
         let mut wanted = std::mem::take(&mut *self.config_maps.lock().unwrap_or_else(PoisonError::into_inner));
-        if self.scopes().iter().any(|scope| scope.is_none_or(|namespace| namespace == "kube-system")) {
+        if self.job.needs.contains_key(&Need::ComponentConfig)
+            && self.scopes().iter().any(|scope| scope.is_none_or(|namespace| namespace == "kube-system"))
+        {
             wanted.extend(KUBEADM_CONFIG_MAPS.map(|name| ("kube-system".to_owned(), name.to_owned())));
         }
         let resource = Resource::core("ConfigMap", "configmaps");

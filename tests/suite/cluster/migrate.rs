@@ -30,6 +30,12 @@ fn a_cluster_is_converted_with_the_shipped_role() {
 
     let run = project.run(&format!("{command} edge.yaml"));
     assert_eq!((run.code, objects(&run, "HTTPRoute").len()), (1, 0));
+    server.fill("edge", config);
+    assert_eq!(project.run(command).code, 0);
+    server.kubectl("create deployment edge -n edge --image registry.k8s.io/ingress-nginx/controller:v1.15.1 -- /nginx-ingress-controller --configmap=$(POD_NAMESPACE)/edge", "");
+    let run = project.run(command);
+    assert_eq!((run.code, objects(&run, "HTTPRoute").len()), (1, 0));
+    assert_has(&run.stderr, "global-auth-url");
     project.write("kubeconfig", server.kubeconfig("", "{token: nobody-token}"));
     assert_eq!(project.run(command).code, 3);
 }
