@@ -47,7 +47,7 @@ pub fn assert_reads(command: &mut Command, least: u64) {
     let (mut output, mut text) = (once(command).1, String::new());
     output.rewind().and_then(|()| output.read_to_string(&mut text)).unwrap();
     let report: serde_json::Value = serde_json::from_str(&text).unwrap();
-    assert!(report["coverage"]["objects"].as_u64() >= Some(least), "{}", report["coverage"]);
+    assert!(report["summary"]["objects"].as_u64() >= Some(least), "{}", report["summary"]);
 }
 
 /// A child's peak starts at this process's own, so this process never loads a workload.

@@ -24,7 +24,8 @@ fn report(project: &Project, arguments: &str) -> Value {
 #[test]
 fn a_document_past_a_limit_is_a_gap_and_its_neighbour_is_checked() {
     let bomb: String = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
-    let merges: String = (1..60).map(|n| format!("a{n}: &a{n} {{<<: [*a{0}, *a{0}]}}\n", n - 1)).collect();
+    let merges: String =
+        (1..60).map(|n| format!("a{n}: &a{n} {{a: {{<<: *a{0}}}, b: {{<<: *a{0}}}}}\n", n - 1)).collect();
     let cases = [
         (format!("{GOOD}a0: &a0 x\n{bomb}"), "aliases expand to more than the limit"),
         (format!("{GOOD}a0: &a0 {{k: v}}\n{merges}"), "aliases expand to more than the limit"),
@@ -72,16 +73,13 @@ fn odd_files_get_a_result_or_a_named_gap() {
     symlink("/proc/self/mem", project.path("unreadable.yaml")).unwrap();
     project.tool("mkfifo pipe.yaml");
     project.write("binary.yaml", (0..=255).cycle().take(100_000).collect::<Vec<u8>>());
-    project.write("latin1.yaml", [GOOD.as_bytes(), b"data: {a: caf\xe9}\n"].concat());
+    project.write("latin1.yaml", [BAD.as_bytes(), b"# caf\xe9\n"].concat());
     fs::write(project.path("").join(OsStr::from_bytes(b"caf\xe9.yaml")), BAD).unwrap();
 
     let walked = report(&project, "");
-    assert_eq!(places(&walked), ["caf\u{fffd}.yaml 6"]);
+    assert_eq!(places(&walked), ["caf\u{fffd}.yaml 6", "latin1.yaml 6"]);
     assert_eq!(columns(&walked["skipped"], "source"), ["binary.yaml"]);
-    assert_eq!(
-        columns(&walked["gaps"], "source"),
-        ["device.yaml", "latin1.yaml", "loop.yaml", "pipe.yaml", "unreadable.yaml"]
-    );
+    assert_eq!(columns(&walked["gaps"], "source"), ["device.yaml", "loop.yaml", "pipe.yaml", "unreadable.yaml"]);
     let named = gaps(&report(&project, "pipe.yaml device.yaml")).concat();
     assert_has(&named, "a pipe that nothing writes to");
     assert_has(&named, "neither a regular file nor a pipe");

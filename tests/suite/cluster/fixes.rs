@@ -30,13 +30,16 @@ mod shared {
     fn every_case_that_goes_from_warning_to_error_is_accepted_once_fixed() {
         let read = |name| std::fs::read_to_string(crate::shared::shared("conformance").join(name)).unwrap();
         let (table, cases) = (read("ip-cidr.tsv"), read("ip-cidr.yaml"));
-        let names: Vec<String> = table
+        let names: Vec<&str> = table
             .lines()
             .filter(|row| row.ends_with("warning\terror"))
-            .map(|row| format!("name: {}\n", row.split('\t').next().unwrap()))
+            .map(|row| row.split('\t').next().unwrap())
             .collect();
-        let cases: Vec<&str> =
-            cases.split("---\n").filter(|case| names.iter().any(|name| case.contains(name))).collect();
+        let is_named = |case: &&str| {
+            let object: serde_yaml::Value = serde_yaml::from_str(case).unwrap();
+            object["metadata"]["name"].as_str().is_some_and(|name| names.contains(&name))
+        };
+        let cases: Vec<&str> = cases.split("---\n").filter(is_named).collect();
         assert_eq!((cases.len(), cases.is_empty()), (names.len(), false));
         let project = Project::new(&[("cases.yaml", &cases.join("---\n"))]);
         assert_eq!(project.run("--fix --unsafe-fixes").code, 0);
