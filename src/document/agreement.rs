@@ -1,7 +1,7 @@
 //! The check that the fast paths never change a result, shared by the tests and the fuzzer.
 
 use super::chunk::split;
-use super::{Node, Tree, json, scanner, yaml};
+use super::{List, Node, Tree, json, scanner, yaml};
 
 fn flatten(root: Node<'_>) -> Vec<String> {
     let describe = |node: Node<'_>| {
@@ -40,14 +40,22 @@ pub fn assert_paths_agree(text: &str) -> (usize, usize) {
             assert_eq!(fast.second_object, full_tree.and_then(|tree| tree.second_object));
             scanned += 1;
         }
-        let items = chunk.as_list().and_then(|list| {
-            list.items.iter().map(|item| item.with_root(|root| root.to_value())).collect::<Option<Vec<_>>>()
-        });
-        if let Some(items) = items {
+        if let Some(items) = chunk.as_list().and_then(items_of) {
             let whole =
                 fast.as_ref().or(full_tree).map(|tree| tree.root().items_at("items").map(Node::to_value).collect());
             assert_eq!(Some(items), whole, "{:?}", chunk.text());
         }
     }
+    if let Some(items) = List::of_whole(text).and_then(items_of) {
+        assert_eq!(
+            Vec::from_iter(chunks.iter().map(|chunk| chunk.as_list().and_then(items_of))),
+            [Some(items)],
+            "{text:?}"
+        );
+    }
     (chunks.len(), scanned)
+}
+
+fn items_of(list: List<'_>) -> Option<Vec<serde_json::Value>> {
+    list.items.iter().map(|item| item.with_root(|root| root.to_value())).collect()
 }

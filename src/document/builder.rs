@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::error::{MAX_ALIASED_NODES, MAX_DEPTH, ParseError, Problem};
 use super::scalar::{self, Typed};
-use super::tree::{Slot, Span, Style, Tree};
+use super::tree::{Slot, Span, Style, Tree, key_bit, key_hash};
 
 const NON_BREAKING_SPACE: char = '\u{a0}';
 
@@ -28,9 +28,9 @@ struct Open {
     is_mapping: bool,
     children: usize,
     height: usize,
-    /// One bit for each key's hash. Only a repeated bit calls for a real comparison.
-    keys: u128,
-    maybe_repeats: bool,
+    /// One bit for each key's hash, and those that came twice. Only they call for a real comparison.
+    keys: u32,
+    repeats: u32,
     merges: bool,
 }
 
@@ -59,37 +59,40 @@ impl<'a> Builder<'a> {
         self.slots.len()
     }
 
-    /// Adds a scalar. `decoded` is its text, where that is not simply what is written.
-    pub fn scalar(&mut self, style: Style, span: Span, decoded: Option<String>) -> Result<(), ParseError> {
-        self.tagged_scalar(style, span, decoded, style == Style::Plain)
-    }
-
-    pub fn tagged_scalar(
-        &mut self,
-        style: Style,
-        span: Span,
-        decoded: Option<String>,
-        typed: bool,
-    ) -> Result<(), ParseError> {
+    /// Adds a scalar, whether a key is due or not. `decoded` is its text, where that is not simply what is written.
+    pub fn scalar(&mut self, style: Style, span: Span, decoded: Option<String>, typed: bool) -> Result<(), ParseError> {
         let span = if span.start == span.end { Span { start: self.last_end, end: self.last_end } } else { span };
-        let mut slot = Slot { style, typed, decoded: false, span, data: 0 };
-        if let Some(text) = decoded {
-            self.set_text(&mut slot, text);
-        }
+        let mut slot = Slot { typed, ..self.slot(style, span, decoded) };
         if self.expects_key() {
             self.admit_key(&mut slot)?;
         }
-        self.slots.push(slot);
-        self.attach(span, 0);
+        self.push(slot);
         Ok(())
+    }
+
+    /// Adds a scalar that the scanners know to be a key.
+    #[inline(always)]
+    pub fn key(&mut self, style: Style, span: Span, decoded: Option<String>) -> Result<(), ParseError> {
+        let mut slot = self.slot(style, span, decoded);
+        self.admit_key(&mut slot)?;
+        self.push(slot);
+        Ok(())
+    }
+
+    /// Adds a scalar that the scanners know not to be a key.
+    #[inline(always)]
+    pub fn value(&mut self, style: Style, span: Span, decoded: Option<String>) {
+        let slot = self.slot(style, span, decoded);
+        self.push(slot);
     }
 
     /// Adds the null of `key:` or `-` with nothing after it.
     pub fn omitted(&mut self) -> Result<(), ParseError> {
-        self.scalar(Style::Plain, Span::default(), None)
+        self.scalar(Style::Plain, Span::default(), None, true)
     }
 
     /// Starts a collection. `start` matters only in flow style: a block starts at its first child.
+    #[inline]
     pub fn open(&mut self, style: Style, start: usize) -> Result<(), ParseError> {
         if self.expects_key() {
             return Err(Problem::BadKey.at(start));
@@ -98,32 +101,26 @@ impl<'a> Builder<'a> {
             return Err(Problem::TooDeep.at(start));
         }
         let (index, is_mapping) = (self.slots.len(), style.is_mapping());
-        self.open.push(Open {
-            index,
-            is_mapping,
-            children: 0,
-            height: 0,
-            keys: 0,
-            maybe_repeats: false,
-            merges: false,
-        });
+        self.open.push(Open { index, is_mapping, children: 0, height: 0, keys: 0, repeats: 0, merges: false });
         let span = Span::new(start, start);
         if matches!(style, Style::FlowMapping | Style::FlowSequence) {
             self.last_end = span.end;
         }
-        self.slots.push(Slot { style, typed: false, decoded: false, span, data: 1 });
+        self.slots.push(Slot { style, typed: false, decoded: false, hash: 0, span, size: 1, data: 0 });
         Ok(())
     }
 
     /// Ends the innermost collection, at its closing bracket if it has one. Returns its height.
+    #[inline]
     pub fn close(&mut self, end: Option<usize>) -> Result<usize, ParseError> {
         let Some(open) = self.open.pop() else { return Ok(0) };
-        if open.merges || (open.maybe_repeats && self.has_repeated_key(open.index)) {
+        if open.merges || (open.repeats != 0 && self.has_repeated_key(&open)) {
             self.settle_mapping(open.index)?;
         }
         let size = self.slots.len() - open.index;
         let slot = &mut self.slots[open.index];
-        slot.data = u32::try_from(size).unwrap_or(u32::MAX);
+        slot.size = u32::try_from(size).unwrap_or(u32::MAX);
+        slot.data = if open.merges { u32::MAX } else { open.keys };
         slot.span.end = end.map_or(self.last_end, |end| Span::new(end, end).end).max(slot.span.start);
         let span = slot.span;
         self.attach(span, open.height + 1);
@@ -177,10 +174,26 @@ impl<'a> Builder<'a> {
         (!tree.root().is_null()).then_some(tree)
     }
 
+    #[inline(always)]
+    fn slot(&mut self, style: Style, span: Span, decoded: Option<String>) -> Slot {
+        let mut slot = Slot { style, typed: style == Style::Plain, decoded: false, hash: 0, span, size: 1, data: 0 };
+        if let Some(text) = decoded {
+            self.set_text(&mut slot, text);
+        }
+        slot
+    }
+
+    #[inline(always)]
+    fn push(&mut self, scalar: Slot) {
+        self.slots.push(scalar);
+        self.attach(scalar.span, 0);
+    }
+
     fn expects_key(&self) -> bool {
         self.open.last().is_some_and(|open| open.is_mapping && open.children % 2 == 0)
     }
 
+    #[inline(always)]
     fn attach(&mut self, span: Span, height: usize) {
         self.last_end = span.end;
         let Some(open) = self.open.last_mut() else { return };
@@ -194,6 +207,7 @@ impl<'a> Builder<'a> {
         open.height = open.height.max(height);
     }
 
+    #[inline(always)]
     fn set_text(&mut self, slot: &mut Slot, text: String) {
         slot.decoded = true;
         slot.data = u32::try_from(self.decoded.len()).unwrap_or(u32::MAX);
@@ -204,34 +218,39 @@ impl<'a> Builder<'a> {
         self.slots[index].text(self.source, &self.decoded)
     }
 
-    /// Turns a key into the string that Kubernetes sees: `on` is "true" and `0x10` is "16".
+    #[inline(always)]
     fn admit_key(&mut self, slot: &mut Slot) -> Result<(), ParseError> {
-        let mut merges = false;
-        if slot.typed {
-            let text = slot.text(self.source, &self.decoded);
-            if text.starts_with(NON_BREAKING_SPACE) {
-                return Err(Problem::NonBreakingSpace.at(slot.span.start as usize));
-            }
-            merges = text == "<<";
-            match scalar::resolve(text) {
-                Typed::String => {}
-                Typed::Null => return Err(Problem::BadKey.at(slot.span.start as usize)),
-                Typed::Bool(value) => self.set_text(slot, value.to_string()),
-                Typed::Int(value) => self.set_text(slot, value.to_string()),
-                Typed::Float(value) => self.set_text(slot, value.to_string()),
-            }
-            // From here on, only a merge key is `typed`.
-            slot.typed = merges;
+        let text = slot.text(self.source, &self.decoded);
+        if slot.typed && !scalar::is_word(text) {
+            *slot = self.typed_key(*slot)?;
+        } else {
+            (slot.typed, slot.hash) = (false, key_hash(text.as_bytes()));
         }
-        let bytes = slot.text(self.source, &self.decoded).as_bytes();
-        let byte = |index: usize| usize::from(bytes.get(index).copied().unwrap_or(0));
-        let bit = 1 << ((bytes.len() * 11 + byte(0) * 5 + byte(bytes.len().wrapping_sub(1))) % 128);
         if let Some(open) = self.open.last_mut() {
-            open.maybe_repeats |= open.keys & bit != 0;
-            open.keys |= bit;
-            open.merges |= merges;
+            open.repeats |= open.keys & key_bit(slot.hash);
+            open.keys |= key_bit(slot.hash);
+            open.merges |= slot.typed;
         }
         Ok(())
+    }
+
+    /// Turns a key into the string that Kubernetes sees: `on` is "true" and `0x10` is "16".
+    /// From here on, only a merge key is `typed`.
+    #[cold]
+    fn typed_key(&mut self, mut slot: Slot) -> Result<Slot, ParseError> {
+        let text = slot.text(self.source, &self.decoded);
+        if text.starts_with(NON_BREAKING_SPACE) {
+            return Err(Problem::NonBreakingSpace.at(slot.span.start as usize));
+        }
+        slot.typed = text == "<<";
+        match scalar::resolve(text) {
+            Typed::String => {}
+            Typed::Null => return Err(Problem::BadKey.at(slot.span.start as usize)),
+            Typed::Bool(value) => self.set_text(&mut slot, value.to_string()),
+            Typed::Int(value) => self.set_text(&mut slot, value.to_string()),
+            Typed::Float(value) => self.set_text(&mut slot, value.to_string()),
+        }
+        Ok(Slot { hash: key_hash(slot.text(self.source, &self.decoded).as_bytes()), ..slot })
     }
 
     /// The first slot of each child in `range`, stepping over `stride` children at a time.
@@ -244,13 +263,16 @@ impl<'a> Builder<'a> {
         index + 1..index + self.slots[index].size()
     }
 
-    fn has_repeated_key(&self, mapping: usize) -> bool {
-        let mut keys: Vec<&str> = self.starts(mapping + 1..self.slots.len(), 2).map(|key| self.text(key)).collect();
-        keys.sort_unstable_by_key(|key| (key.len(), *key));
+    fn has_repeated_key(&self, mapping: &Open) -> bool {
+        let is_suspect = |&key: &usize| mapping.repeats & key_bit(self.slots[key].hash) != 0;
+        let suspects = self.starts(mapping.index + 1..self.slots.len(), 2).filter(is_suspect);
+        let mut keys: Vec<(u8, &str)> = suspects.map(|key| (self.slots[key].hash, self.text(key))).collect();
+        keys.sort_unstable();
         keys.windows(2).any(|pair| pair[0] == pair[1])
     }
 
     /// Assigns entries in order, as kubectl does: the last wins, even when it comes from a merge.
+    #[cold]
     fn settle_mapping(&mut self, mapping: usize) -> Result<(), ParseError> {
         if mapping == 0 {
             let second = |name| self.starts(1..self.slots.len(), 2).filter(|&key| self.text(key) == name).nth(1);

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::error::{ParseError, Problem};
-use super::json::{self, Outline};
+use super::outline::{self, Outline};
+use super::search::past_white_space;
 use super::tree::Tree;
-use super::{scanner, yaml};
+use super::{json, scanner, yaml};
 
 /// The text of one document.
 #[derive(Clone, Debug)]
@@ -65,13 +66,13 @@ fn split_json<'a>(source: &'a str, range: Range<usize>, chunks: &mut Vec<Chunk<'
     let bytes = source.as_bytes().get(..range.end).unwrap_or_default();
     let mut rest = range.start;
     loop {
-        let start = json::skip_space(bytes, rest);
+        let start = past_white_space(bytes, rest);
         if bytes.get(start) != Some(&b'{')
-            || !matches!(bytes.get(json::skip_space(bytes, start + 1)), Some(b'"' | b'}'))
+            || !matches!(bytes.get(past_white_space(bytes, start + 1)), Some(b'"' | b'}'))
         {
             return rest;
         }
-        let outline = json::outline(bytes, start);
+        let outline = outline::measure(bytes, start);
         let Some(end) = outline.as_ref().map(|outline| outline.end).or_else(|| next_object(bytes, start)) else {
             return rest;
         };

@@ -4,9 +4,10 @@
 //! otherwise the caller reads the document whole.
 
 use super::chunk::{Chunk, is_blank};
-use super::json;
 use super::node::Node;
+use super::search::past_spaces;
 use super::tree::{Span, Tree};
+use super::{json, outline, scanner, yaml};
 
 /// A document cut into the entries around `items` and the items themselves.
 pub struct List<'a> {
@@ -39,6 +40,13 @@ impl Item<'_> {
         let tree = parse_piece(self.source, self.span)?;
         let mut items = tree.root().items();
         items.next().filter(|_| items.next().is_none()).map(read)
+    }
+}
+
+impl<'a> List<'a> {
+    /// A text that is one JSON list as kubectl prints it. This spares the pass that finds where each document ends.
+    pub fn of_whole(source: &'a str) -> Option<Self> {
+        Chunk { json: Some(outline::guess(source.as_bytes())?), ..Chunk::yaml(source, 0..source.len()) }.as_list()
     }
 }
 
@@ -81,34 +89,27 @@ impl<'a> Chunk<'a> {
 
 /// Where each item's first line starts, and where the last item ends.
 fn item_starts(text: &str, key: usize) -> Option<(Vec<usize>, usize)> {
-    let bytes = text.as_bytes();
-    let mut starts = Vec::new();
-    let mut indent = None;
-    for start in memchr::memchr_iter(b'\n', &bytes[key..]).map(|newline| key + newline + 1) {
-        let spaces = bytes[start..]
-            .iter()
-            .take(indent.map_or(usize::MAX, |indent| indent + 1))
-            .take_while(|&&byte| byte == b' ')
-            .count();
-        if indent.is_some_and(|indent| spaces > indent) {
-            continue;
-        }
-        let line = text[start + spaces..].lines().next().unwrap_or_default();
-        if (line == "-" || line.starts_with("- ")) && *indent.get_or_insert(spaces) == spaces {
-            starts.push(start);
-        } else if !is_blank(line) {
-            return (spaces == 0).then_some((starts, start));
-        }
-    }
-    Some((starts, text.len()))
+    // The start and the indentation of each later line that has content.
+    let lines_after = |at: usize| {
+        memchr::memchr_iter(b'\n', &text.as_bytes()[at..])
+            .map(move |newline| at + newline + 1)
+            .filter(|&start| !is_blank(text[start..].lines().next().unwrap_or_default()))
+            .map(|start| (start, past_spaces(text.as_bytes(), start) - start))
+    };
+    let (first, indent) = lines_after(key).next()?;
+    let dash = format!("\n{}-", " ".repeat(indent));
+    let starts: Vec<usize> = memchr::memmem::find_iter(&text.as_bytes()[key..], &dash)
+        .filter(|newline| text.as_bytes().get(key + newline + dash.len()).is_none_or(u8::is_ascii_whitespace))
+        .map(|newline| key + newline + 1)
+        .collect();
+    let end = lines_after(*starts.last()?).find(|&(_, spaces)| spaces <= indent).map_or(text.len(), |(end, _)| end);
+    (starts.first() == Some(&first)).then_some((starts, end))
 }
 
 fn parse_piece(source: &str, span: Span) -> Option<Tree<'_>> {
-    // An end marker would cut the whole document short, which a piece cannot know.
-    let bytes = span.of(source).as_bytes();
-    if memchr::memmem::find(bytes, b"\n...").is_some() {
-        return None;
-    }
-    let parsed = Chunk::yaml(source, span.range()).parse().ok()?;
-    parsed.tree.filter(|_| parsed.dropped.is_none())
+    scanner::parse(source, span.range()).or_else(|| {
+        let parsed = yaml::parse(source, span.range()).ok()?;
+        // An end marker would cut the whole document short, which a piece cannot know.
+        parsed.tree.filter(|_| parsed.dropped.is_none() && !span.of(source).contains("\n..."))
+    })
 }

@@ -1,7 +1,7 @@
 //! Reading a tree. As for Kubernetes, a null value counts as absent.
 
 use super::scalar::{self, Typed};
-use super::tree::{Slot, Span, Tree};
+use super::tree::{Slot, Span, Tree, key_bit, key_hash};
 
 /// A place in a [`Tree`].
 #[derive(Clone, Copy)]
@@ -43,8 +43,10 @@ impl<'a> Node<'a> {
         self.slot().style.is_scalar()
     }
 
+    #[inline]
     pub fn is_null(self) -> bool {
-        self.slot().typed && scalar::is_null(self.text())
+        let slot = self.slot();
+        slot.typed && (slot.decoded || slot.span.range().len() <= "null".len()) && scalar::is_null(self.text())
     }
 
     /// Whether this is a collection with nothing in it.
@@ -53,6 +55,7 @@ impl<'a> Node<'a> {
     }
 
     /// A scalar's text whatever its type, so `1.40` keeps its zero. Empty for a collection.
+    #[inline]
     pub fn text(self) -> &'a str {
         self.slot().text(self.tree.source, &self.tree.decoded)
     }
@@ -107,8 +110,20 @@ impl<'a> Node<'a> {
     }
 
     /// The value of `key`, even a null one.
+    #[inline]
     pub fn entry(self, key: &str) -> Option<Self> {
-        self.entries().find(|(name, _)| name.has_text(key)).map(|(_, value)| value)
+        self.lookup(key.as_bytes())
+    }
+
+    #[inline(always)]
+    fn lookup(self, key: &[u8]) -> Option<Self> {
+        let hash = key_hash(key);
+        (self.slot().data & key_bit(hash) != 0).then(|| self.search(hash, key))?
+    }
+
+    fn search(self, hash: u8, key: &[u8]) -> Option<Self> {
+        let is_key = |name: Self| name.slot().hash == hash && name.text().as_bytes() == key;
+        self.entries().find(|&(name, _)| is_key(name)).map(|(_, value)| value)
     }
 
     /// Compares lengths first, which spares most lookups from slicing the source.
@@ -118,13 +133,20 @@ impl<'a> Node<'a> {
         (slot.decoded || written == text.len() || written == text.len() + 2) && self.text() == text
     }
 
+    #[inline]
     pub fn get(self, key: &str) -> Option<Self> {
         self.entry(key).filter(|value| !value.is_null())
     }
 
     /// Follows keys joined by dots: `spec.template.spec`.
     pub fn at(self, path: &str) -> Option<Self> {
-        steps(path).try_fold(self, Self::get)
+        let (mut node, mut rest) = (self, path.as_bytes());
+        while !rest.is_empty() {
+            let end = rest.iter().position(|&byte| byte == b'.').unwrap_or(rest.len());
+            node = node.lookup(&rest[..end]).filter(|value| !value.is_null())?;
+            rest = rest.get(end + 1..).unwrap_or_default();
+        }
+        Some(node)
     }
 
     /// The text of the scalar at `path`, unless it is empty.
@@ -195,14 +217,4 @@ impl<'a> Node<'a> {
         let span = self.slot().span;
         self.tree.shared.iter().any(|shared| shared.contains(span)) || self.host().is_some_and(Self::is_shared)
     }
-}
-
-fn steps(path: &str) -> impl Iterator<Item = &str> {
-    let mut rest = path;
-    std::iter::from_fn(move || {
-        let end = rest.bytes().position(|byte| byte == b'.').unwrap_or(rest.len());
-        let step = &rest[..end];
-        rest = rest.get(end + 1..).unwrap_or_default();
-        (!step.is_empty()).then_some(step)
-    })
 }

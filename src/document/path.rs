@@ -14,7 +14,7 @@ pub enum Step<'a> {
 impl<'a> Node<'a> {
     /// The steps from `ancestor` down to this node. A key has the same steps as its value.
     pub fn steps_from(self, ancestor: Self) -> Vec<Step<'a>> {
-        let mut steps = Vec::new();
+        let mut steps = Vec::with_capacity(8);
         let mut node = self;
         while let Some((parent, place)) = node.tree.parent_of(node.index).filter(|_| node != ancestor) {
             steps.push(node.key().map_or(Step::Index(place), |key| Step::Key(key.text())));
@@ -25,14 +25,14 @@ impl<'a> Node<'a> {
     }
 
     pub fn path_from(self, ancestor: Self) -> String {
-        let mut path = String::new();
+        let mut path = String::with_capacity(32);
         for step in self.steps_from(ancestor) {
             // Writing to a String cannot fail.
             let _ = match step {
                 Step::Index(index) => write!(path, "[{index}]"),
                 Step::Key(key) if !is_bare(key) => write!(path, "[{}]", serde_json::Value::from(key)),
                 Step::Key(key) if path.is_empty() => path.write_str(key),
-                Step::Key(key) => write!(path, ".{key}"),
+                Step::Key(key) => path.write_char('.').and_then(|()| path.write_str(key)),
             };
         }
         path

@@ -13,15 +13,27 @@ pub(super) fn is_null(text: &str) -> bool {
     matches!(text, "" | "~" | "null" | "Null" | "NULL")
 }
 
-pub(super) fn resolve(text: &str) -> Typed {
+/// Whether text is plainly a string. What is not may be one too.
+#[inline(always)]
+pub(super) fn is_word(text: &str) -> bool {
+    text.as_bytes().first().is_some_and(u8::is_ascii_alphabetic) && (text.len() > 5 || keyword(text).is_none())
+}
+
+#[inline(always)]
+fn keyword(text: &str) -> Option<Typed> {
     match text {
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Typed::Bool(true),
-        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => Typed::Bool(false),
-        _ if is_null(text) => Typed::Null,
-        _ if matches!(text.as_bytes().first(), Some(b'0'..=b'9' | b'+' | b'-' | b'.')) => {
-            number(&text.replace('_', ""))
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Some(Typed::Bool(true)),
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
+            Some(Typed::Bool(false))
         }
-        _ => Typed::String,
+        _ => is_null(text).then_some(Typed::Null),
+    }
+}
+
+pub(super) fn resolve(text: &str) -> Typed {
+    match text.as_bytes().first() {
+        Some(b'0'..=b'9' | b'+' | b'-' | b'.') => number(&text.replace('_', "")),
+        _ => keyword(text).unwrap_or(Typed::String),
     }
 }
 

@@ -14,6 +14,7 @@ pub struct Span {
 }
 
 impl Span {
+    #[inline]
     pub fn new(start: usize, end: usize) -> Self {
         let narrow = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
         Self { start: narrow(start), end: narrow(end) }
@@ -23,6 +24,7 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
+    #[inline]
     pub fn of(self, text: &str) -> &str {
         text.get(self.range()).unwrap_or_default()
     }
@@ -71,16 +73,34 @@ pub(super) struct Slot {
     pub typed: bool,
     /// The text differs from the source, and `data` is its index in `Tree::decoded`.
     pub decoded: bool,
+    /// For a key, its [`key_hash`].
+    pub hash: u8,
     pub span: Span,
-    /// For a collection, the number of slots it takes, its own included.
+    /// The number of slots it takes, its own included.
+    pub size: u32,
+    /// For a mapping, the [`key_bit`] of each of its keys. Rules mostly ask for keys that are absent.
     pub data: u32,
+}
+
+/// Quick, and enough to tell most keys of one mapping apart.
+#[inline(always)]
+pub(super) fn key_hash(key: &[u8]) -> u8 {
+    let byte = |index: usize| u32::from(key.get(index).copied().unwrap_or(0));
+    let sample = (key.len() as u32) << 24 | byte(0) << 16 | byte(key.len() / 2) << 8 | byte(key.len().wrapping_sub(1));
+    (sample.wrapping_mul(0x9e37_79b1) >> 24) as u8
+}
+
+#[inline(always)]
+pub(super) fn key_bit(hash: u8) -> u32 {
+    1 << (hash % 32)
 }
 
 impl Slot {
     pub fn size(&self) -> usize {
-        if self.style.is_scalar() { 1 } else { self.data as usize }
+        self.size as usize
     }
 
+    #[inline]
     pub fn text<'a>(&self, source: &'a str, decoded: &'a [String]) -> &'a str {
         if self.decoded {
             return decoded.get(self.data as usize).map_or("", String::as_str);

@@ -10,12 +10,17 @@ mod visit;
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 pub use self::fingerprint::hash;
 use self::policy::Policy;
 use crate::finding::{BaselineOutcome, Cluster, Counts, Finding, Gap, Harvest, Report, RuleSummary, Severity, Source};
 use crate::kubernetes::{TIMELINE, Version};
 use crate::rules::{self, Conclusion, Rule, Settings};
 use crate::source::{ClusterInputs, FileInputs, InputError, Needs, Reach, Visitor};
+
+/// From this many facts or findings on, other threads are worth their start.
+const MANY: usize = 1000;
 
 pub struct Inputs {
     pub files: Option<FileInputs>,
@@ -39,7 +44,11 @@ pub struct Scope {
 impl Engine {
     pub fn run(&self, inputs: &Inputs) -> Result<Report, InputError> {
         let mut scopes = self.scan(inputs, self.needs(), &|entry, harvest| self.visit(entry, harvest))?;
-        Ok(self.report(inputs, &mut scopes))
+        let report = self.report(inputs, &mut scopes);
+        for Scope { harvest, .. } in scopes {
+            discard(harvest.facts.len(), harvest);
+        }
+        Ok(report)
     }
 
     /// Reads every input with a visitor that may do more than [`Self::visit`], and lets the rules conclude.
@@ -65,19 +74,29 @@ impl Engine {
     }
 
     fn conclude(&self, cluster: Option<Cluster>, mut harvest: Harvest) -> Scope {
-        let Harvest { findings, facts, coverage } = &mut harvest;
         let context = cluster.as_ref().map(|cluster| cluster.context.clone());
         let source = Arc::new(Source {
             context,
             server_version: cluster.as_ref().and_then(Cluster::minor),
             ..Source::default()
         });
-        for rule in &self.rules {
+        let facts = &harvest.facts;
+        let conclude = |rule: &&Rule| {
+            let mut own = Harvest::default();
+            let Harvest { findings, coverage, .. } = &mut own;
             let outcome = visit::guarded(rule.id, || {
                 (rule.conclude)(&mut Conclusion::new(rule.id, &self.settings, &source, facts, findings, coverage))
             });
             coverage.gaps.extend(outcome.err().map(|reason| Gap::new(rule.id.0, reason)));
-        }
+            own
+        };
+        let conclusions: Vec<Harvest> = if facts.len() < MANY {
+            self.rules.iter().map(conclude).collect()
+        } else {
+            self.rules.par_iter().with_max_len(1).map(conclude).collect()
+        };
+        conclusions.into_iter().for_each(|conclusion| harvest.absorb(conclusion));
+        let Harvest { findings, facts, .. } = &mut harvest;
         owners::roll_up(findings, facts);
         if let Some(from) = self.settings.current_version(&source).filter(|&from| from <= self.settings.target) {
             findings.iter_mut().for_each(|finding| finding.is_new = finding.fault.is_new(from, self.settings.target));
@@ -112,9 +131,10 @@ impl Engine {
                 gaps: coverage.gaps.len(),
                 ..cluster
             }));
-            findings.retain(|finding| finding.severity() >= self.min_severity);
-            findings.sort_by(|a, b| order(a).cmp(&order(b)));
-            report.findings.append(&mut findings);
+            let first = report.findings.len();
+            report.findings.extend(findings.extract_if(.., |finding| finding.severity() >= self.min_severity));
+            discard(findings.len(), findings);
+            report.findings[first..].sort_by(|a, b| order(a).cmp(&order(b)));
             report.coverage.absorb(coverage);
         }
         fingerprint::assign(&mut report.findings);
@@ -144,6 +164,13 @@ impl Engine {
         if let Some(baseline) = &self.policy.baseline {
             baseline.apply(scope, reach, &self.rules, report.baseline.get_or_insert_with(BaselineOutcome::default));
         }
+    }
+}
+
+/// Frees many small allocations on a thread that the report does not wait for.
+fn discard(count: usize, value: impl Send + 'static) {
+    if count >= MANY {
+        rayon::spawn(move || drop(value));
     }
 }
 

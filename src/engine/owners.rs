@@ -1,8 +1,10 @@
 //! Lands each finding about a stored object once, on its top owner.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
+
+use foldhash::HashMap;
+use hashbrown::HashTable;
 
 use crate::finding::{Facts, Finding, Severity, Stored, Subject};
 use crate::source::PodTwins;
@@ -14,11 +16,10 @@ const LONGEST_CHAIN: usize = 8;
 pub(super) struct Workload(pub Arc<Subject>);
 
 pub(super) fn roll_up(findings: &mut Vec<Finding>, facts: &Facts) {
-    let (mut live, files): (Vec<_>, Vec<_>) = std::mem::take(findings).into_iter().partition(|finding| {
-        let subject = &finding.site.subject;
-        subject.stored.is_some() || subject.source.release.is_some()
-    });
-    *findings = files;
+    let is_live = |subject: &Subject| subject.stored.is_some() || subject.source.release.is_some();
+    if !findings.iter().any(|finding| is_live(&finding.site.subject)) {
+        return;
+    }
     let workloads: HashMap<&str, &Arc<Subject>> = facts
         .all::<Workload>()
         .into_iter()
@@ -28,16 +29,16 @@ pub(super) fn roll_up(findings: &mut Vec<Finding>, facts: &Facts) {
         facts.all::<PodTwins>().into_iter().map(|twins| (twins.uid.as_str(), twins.count)).collect();
 
     // The finding that comes first speaks for the rest: a live one, in use, and highest up.
-    live.sort_by_cached_key(|finding| {
+    findings.sort_by_cached_key(|finding| {
         let subject = &finding.site.subject;
-        (
-            subject.stored.as_ref().is_none_or(|stored| stored.is_dormant),
-            subject.stored.is_some(),
-            top_owner(subject, &workloads).1,
-        )
+        let is_idle = subject.stored.as_ref().is_none_or(|stored| stored.is_dormant);
+        is_live(subject).then(|| (is_idle, subject.stored.is_some(), top_owner(subject, &workloads).1))
     });
-    let mut firsts = HashMap::new();
-    for mut finding in live {
+    // Those that stay are moved to the front. The table has their positions, and the objects that they were found in.
+    let mut kept = findings.partition_point(|finding| !is_live(&finding.site.subject));
+    let mut firsts = HashTable::<(u64, usize, Arc<Subject>)>::new();
+    for next in kept..findings.len() {
+        let (earlier, [finding, ..]) = findings.split_at_mut(next) else { break };
         let own = finding.site.subject.clone();
         let (top, depth) = top_owner(&own, &workloads);
         let is_running_pod =
@@ -47,21 +48,12 @@ pub(super) fn roll_up(findings: &mut Vec<Finding>, facts: &Facts) {
             .as_deref()
             .filter(is_running_pod)
             .map(|stored| twins.get(stored.uid.as_str()).copied().unwrap_or(1));
-        let object = &top.object;
-        let key = (
-            finding.rule,
-            object.kind.clone(),
-            object.namespace.clone(),
-            object.name.clone(),
-            own.source.context.is_some(),
-            finding.fault.message.clone(),
-        );
-        // Two dumps in one run are two clusters.
-        let key = (key, finding.site.location.as_ref().map(|location| location.source.path.clone()));
-        match firsts.entry(key) {
+        let hash = workloads.hasher().hash_one(identity(finding, &top));
+        let is_same = |first: &Finding| identity(first, &first.site.subject) == identity(finding, &top);
+        match firsts.find(hash, |(_, first, _)| is_same(&earlier[*first])) {
             // The same fault twice in one object stays two findings.
-            Entry::Occupied(first) if !Arc::ptr_eq(&own, first_subject(first.get())) => {
-                let first: &mut Finding = &mut findings[first.get().0];
+            Some((_, first, subject)) if !Arc::ptr_eq(&own, subject) => {
+                let first = &mut earlier[*first];
                 first.pods = pods.map_or(first.pods, |pods| Some(first.pods.unwrap_or(0) + pods));
                 first
                     .fault
@@ -69,9 +61,9 @@ pub(super) fn roll_up(findings: &mut Vec<Finding>, facts: &Facts) {
                     .extend(own.source.release.as_ref().map(|release| format!("It is also in {release}.").into()));
                 continue;
             }
-            _ if !grade(&mut finding, &top) => continue,
-            Entry::Occupied(_) => {}
-            Entry::Vacant(vacant) => drop(vacant.insert((findings.len(), own.clone()))),
+            _ if !grade(finding, &top) => continue,
+            Some(_) => {}
+            None => drop(firsts.insert_unique(hash, (hash, kept, own.clone()), |&(hash, ..)| hash)),
         }
         if depth > 0 {
             finding.fault.notes.insert(0, format!("The field is in {own}, which it owns.").into());
@@ -79,12 +71,16 @@ pub(super) fn roll_up(findings: &mut Vec<Finding>, facts: &Facts) {
         finding.pods = pods;
         finding.site.ignored.extend(own.ignored.iter().cloned());
         finding.site.subject = top;
-        findings.push(finding);
+        findings.swap(kept, next);
+        kept += 1;
     }
+    findings.truncate(kept);
 }
 
-fn first_subject((_, subject): &(usize, Arc<Subject>)) -> &Arc<Subject> {
-    subject
+/// Two dumps in one run are two clusters, so the file counts.
+fn identity<'a>(finding: &'a Finding, top: &'a Subject) -> impl Eq + Hash + 'a {
+    let (object, file) = (&top.object, finding.site.location.as_ref().map(|location| &location.source.path));
+    (finding.rule, &object.kind, &object.namespace, &object.name, file, &finding.fault.message)
 }
 
 /// The top of an object's chain of owners, and how far up it is. A custom resource is known only by reference.

@@ -143,6 +143,7 @@ impl Fault {
     }
 
     pub fn detail(mut self, name: &'static str, value: impl Into<serde_json::Value>) -> Self {
+        self.details.reserve_exact(1);
         self.details.push((name, value.into()));
         self
     }

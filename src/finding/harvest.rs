@@ -13,6 +13,10 @@ impl Facts {
         self.0.push(Box::new(fact));
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -35,8 +39,8 @@ impl Harvest {
     }
 
     pub fn absorb(&mut self, other: Self) {
-        self.findings.extend(other.findings);
-        self.facts.0.extend(other.facts.0);
+        append(&mut self.findings, other.findings);
+        append(&mut self.facts.0, other.facts.0);
         self.coverage.absorb(other.coverage);
     }
 
@@ -44,4 +48,9 @@ impl Harvest {
         self.absorb(other);
         self
     }
+}
+
+/// Most harvests are added to an empty one, which needs no copy.
+fn append<T>(all: &mut Vec<T>, more: Vec<T>) {
+    if all.is_empty() { *all = more } else { all.extend(more) }
 }

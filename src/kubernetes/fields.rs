@@ -11,6 +11,7 @@ pub struct Field {
     pub applies_to: Vec<&'static str>,
     /// Paths joined by commas. For a condition, its name.
     pub path: &'static str,
+    pub paths: Vec<&'static str>,
     /// The key or value. It may start or end with `*`.
     pub pattern: &'static str,
     pub deprecated: Option<Version>,
@@ -38,6 +39,7 @@ pub static ALL: LazyLock<Vec<Field>> = LazyLock::new(|| {
             category,
             applies_to: applies_to.split(',').collect(),
             path,
+            paths: path.split(',').collect(),
             pattern,
             deprecated: table::version(deprecated),
             stops_working: table::version(stops_working),

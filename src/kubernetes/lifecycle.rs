@@ -1,7 +1,8 @@
 //! `rules/data/api-lifecycle.tsv`: which API versions each minor serves.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use super::{Version, table};
 
@@ -90,7 +91,7 @@ pub static ALL: LazyLock<Vec<Api>> = LazyLock::new(|| {
 });
 
 static BY_KIND: LazyLock<HashMap<&str, Vec<&Api>>> = LazyLock::new(|| {
-    let mut by_kind: HashMap<_, Vec<_>> = HashMap::new();
+    let mut by_kind: HashMap<_, Vec<_>> = HashMap::default();
     ALL.iter().for_each(|api| by_kind.entry(api.kind).or_default().push(api));
     by_kind
 });

@@ -25,6 +25,8 @@ pub struct Object<'a> {
     pub kind: &'a str,
     pub name: Option<&'a str>,
     pub namespace: Option<&'a str>,
+    labels: Option<Node<'a>>,
+    annotations: Option<Node<'a>>,
     pub form: Option<Form>,
     pub origin: Origin,
     /// For a Chart.yaml, the values.yaml beside it.
@@ -62,6 +64,8 @@ impl<'a> Object<'a> {
                 text("name").or_else(|| text("generateName"))
             },
             namespace: text("namespace"),
+            labels: metadata.and_then(|metadata| metadata.get("labels")),
+            annotations: metadata.and_then(|metadata| metadata.get("annotations")),
             form,
             origin,
             chart_values: None,
@@ -119,11 +123,11 @@ impl<'a> Object<'a> {
     }
 
     pub fn annotation(&self, key: &str) -> Option<Node<'a>> {
-        self.root.at("metadata.annotations")?.get(key)
+        self.annotations?.get(key)
     }
 
     pub fn label(&self, key: &str) -> Option<&'a str> {
-        self.root.at("metadata.labels")?.get(key).map(Node::text)
+        self.labels?.get(key).map(Node::text)
     }
 
     /// The node to point at when a finding is about the object as a whole.

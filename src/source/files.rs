@@ -1,10 +1,10 @@
 //! Files, folders and standard input.
 
-use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::{HashSet, HashSetExt};
 use rayon::prelude::*;
 
 use super::helm::{self, Charts};
@@ -37,8 +37,8 @@ enum Unit {
 
 impl FileInputs {
     pub fn check(&self, visit: Visitor<'_>) -> Result<Harvest, InputError> {
-        let mut harvest = Harvest::default();
-        let units = self.units(&mut harvest.coverage)?;
+        let mut coverage = Coverage::default();
+        let units = self.units(&mut coverage)?;
         let check = |unit: &Unit| match unit {
             Unit::Stdin => {
                 let text = read::stream(io::stdin().lock());
@@ -58,7 +58,7 @@ impl FileInputs {
             Unit::Chart(chart) => helm::check(chart, self, visit),
             Unit::Overlay(kustomization) => overlay::check(kustomization, self, visit),
         };
-        Ok(harvest.merge(match &units[..] {
+        let mut checked = match &units[..] {
             // One small file should not wait for threads to start.
             [only] => check(only),
             // A chart takes far longer than a file, so then each unit is a task of its own.
@@ -67,7 +67,9 @@ impl FileInputs {
                 .with_max_len(if units.iter().all(|unit| matches!(unit, Unit::File(..))) { usize::MAX } else { 1 })
                 .map(check)
                 .reduce(Harvest::default, Harvest::merge),
-        }))
+        };
+        checked.coverage.absorb(coverage);
+        Ok(checked)
     }
 
     fn units(&self, coverage: &mut Coverage) -> Result<Vec<Unit>, InputError> {
@@ -93,7 +95,7 @@ impl FileInputs {
         let patches = kustomization::patch_files(&files, &roots);
         let generated = kustomization::component_files(&files);
         files.extend(generated);
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::with_capacity(files.len());
         let mut units = Vec::from_iter(self.paths.iter().find(is_stdin).map(|_| Unit::Stdin));
         let overlays = if self.render.builds_overlays { overlay::top_level(&files) } else { Vec::new() };
         let mut is_first = |found: &Found| seen.insert(found.real.clone().into_os_string());

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::directive::{self, Directive};
 use super::trace::Tracer;
 use super::{Entry, Visitor, excerpt};
-use crate::document::{self, Chunk, Lines, Node, ParseError};
+use crate::document::{self, Chunk, Lines, List, Node, ParseError};
 use crate::finding::{Fix, Gap, Harvest, Location, Site, Source, Subject};
 use crate::kubernetes::{Form, Object, Origin, lifecycle};
 
@@ -92,13 +92,16 @@ impl<'a> Input<'a> {
 
     pub fn check(&self, visit: Visitor<'_>) -> Harvest {
         let text = self.lines.text();
-        let chunks = document::split(text);
+        let add = |outcome, chunk: Chunk<'_>| self.document(&chunk, visit, outcome);
         let Outcome { mut harvest, skipped, flaws } = if text.len() < LARGE {
-            chunks.iter().fold(Outcome::default(), |outcome, chunk| self.document(chunk, visit, outcome))
+            document::split(text).into_iter().fold(Outcome::default(), add)
         } else {
-            let outcomes =
-                chunks.par_iter().fold(Outcome::default, |outcome, chunk| self.document(chunk, visit, outcome));
-            outcomes.reduce(Outcome::default, Outcome::merge)
+            List::of_whole(text).and_then(|list| self.large_list(&list, visit)).unwrap_or_else(|| {
+                document::split(text)
+                    .into_par_iter()
+                    .fold(Outcome::default, add)
+                    .reduce(Outcome::default, Outcome::merge)
+            })
         };
         let coverage = &mut harvest.coverage;
         let has_objects = coverage.objects > 0 || !coverage.gaps.is_empty();
@@ -135,7 +138,7 @@ impl<'a> Input<'a> {
 
     fn document(&self, chunk: &Chunk<'_>, visit: Visitor<'_>, mut outcome: Outcome) -> Outcome {
         outcome.flaws.extend(chunk.flaw.clone().map(|flaw| (chunk.range.start, flaw)));
-        if let Some(items) = (chunk.range.len() >= LARGE).then(|| self.large_list(chunk, visit)).flatten() {
+        if let Some(items) = (chunk.range.len() >= LARGE).then(|| self.large_list(&chunk.as_list()?, visit)).flatten() {
             return outcome.merge(items);
         }
         match chunk.parse() {
@@ -160,8 +163,7 @@ impl<'a> Input<'a> {
         outcome
     }
 
-    fn large_list(&self, chunk: &Chunk<'_>, visit: Visitor<'_>) -> Option<Outcome> {
-        let list = chunk.as_list()?;
+    fn large_list(&self, list: &List<'_>, visit: Visitor<'_>) -> Option<Outcome> {
         let list_type =
             ListType { api_version: list.envelope.text_at("apiVersion"), kind: Some(list.envelope.text_at("kind")?) };
         let outcomes = list.items.par_iter().try_fold(Outcome::default, |mut outcome, item| {

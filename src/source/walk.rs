@@ -36,7 +36,9 @@ impl Found {
     }
 
     pub fn file_name(&self) -> &str {
-        self.real.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+        // The path is resolved, so it needs none of the costly parsing of `Path::file_name`.
+        let name = self.real.as_os_str().as_encoded_bytes().rsplit(|&byte| std::path::is_separator(byte.into())).next();
+        name.and_then(|name| str::from_utf8(name).ok()).unwrap_or_default()
     }
 
     pub fn shown(&self) -> String {

@@ -53,6 +53,7 @@ impl Scanner<'_> {
         };
         text.extend(std::iter::repeat_n('\n', kept));
         self.skip_to_content();
-        self.add(Scalar { style: Style::BlockScalar, span: Span::new(start, end), decoded: Some(text) })
+        self.add(Scalar { style: Style::BlockScalar, span: Span::new(start, end), decoded: Some(text) });
+        Some(())
     }
 }

@@ -19,14 +19,14 @@ impl Scanner<'_> {
             if style == Style::FlowMapping {
                 let key = self.flow_scalar()?;
                 (self.is_at_colon() && key.span.end as usize == self.at && key.span.range().len() <= LONGEST_KEY)
-                    .then(|| self.add(key))??;
+                    .then(|| self.add_key(key))??;
                 self.at += 1;
                 self.skip_spaces();
             }
             if matches!(self.byte(), b'[' | b'{') {
                 self.flow_collection()
             } else {
-                self.flow_scalar().and_then(|scalar| self.add(scalar))
+                self.flow_scalar().map(|scalar| self.add(scalar))
             }?;
             self.skip_spaces();
         }

@@ -10,6 +10,7 @@ mod scalars;
 use std::ops::Range;
 
 use super::builder::Builder;
+use super::search;
 use super::tree::{Span, Style, Tree};
 
 /// YAML's own limit on a key is 1024 characters.
@@ -79,14 +80,14 @@ impl Scanner<'_> {
         self.byte() == b':' && self.is_blank_at(self.at + 1)
     }
 
+    #[inline(always)]
     fn skip_spaces(&mut self) -> usize {
         let start = self.at;
-        while self.byte() == b' ' {
-            self.at += 1;
-        }
+        self.at = search::past_spaces(self.bytes, start);
         self.at - start
     }
 
+    #[inline(always)]
     fn skip_line(&mut self) {
         let rest = self.bytes.get(self.at..).unwrap_or_default();
         self.at += if rest.first() == Some(&b'\n') {
@@ -97,6 +98,7 @@ impl Scanner<'_> {
     }
 
     /// From the start of a line, passes blank lines and comments.
+    #[inline(always)]
     fn skip_to_content(&mut self) {
         self.indent = None;
         while self.at < self.bytes.len() {
@@ -110,6 +112,7 @@ impl Scanner<'_> {
     }
 
     /// Passes the rest of the line if it holds no content, and says whether it did.
+    #[inline(always)]
     fn ends_line(&mut self) -> bool {
         self.skip_spaces();
         let is_over = self.is_at_line_end() || (self.byte() == b'#' && self.byte_at(self.at - 1) == b' ');
@@ -120,8 +123,14 @@ impl Scanner<'_> {
         is_over
     }
 
-    fn add(&mut self, Scalar { style, span, decoded }: Scalar) -> Option<()> {
-        self.builder.scalar(style, span, decoded).ok()
+    #[inline(always)]
+    fn add(&mut self, Scalar { style, span, decoded }: Scalar) {
+        self.builder.value(style, span, decoded);
+    }
+
+    #[inline(always)]
+    fn add_key(&mut self, Scalar { style, span, decoded }: Scalar) -> Option<()> {
+        self.builder.key(style, span, decoded).ok()
     }
 
     fn collection(&mut self, column: usize) -> Option<()> {
@@ -136,13 +145,12 @@ impl Scanner<'_> {
     fn mapping(&mut self, column: usize, mut key: Scalar) -> Option<()> {
         self.builder.open(Style::BlockMapping, self.at).ok()?;
         loop {
-            let written = key.span.of(self.text);
+            let written = self.bytes.get(key.span.range())?;
             let is_simple = written.len() <= LONGEST_KEY
                 && key.span.end as usize == self.at
-                && !written.starts_with("...")
-                && !written.starts_with("---");
-            (self.is_at_colon() && is_simple && (key.decoded.is_none() || !written.contains('\n'))).then_some(())?;
-            self.add(key)?;
+                && !matches!(written, [b'.', b'.', b'.', ..] | [b'-', b'-', b'-', ..]);
+            (self.is_at_colon() && is_simple && (key.decoded.is_none() || !written.contains(&b'\n'))).then_some(())?;
+            self.add_key(key)?;
             self.at += 1;
             match (self.ends_line(), self.indent) {
                 (false, _) => self.value(column, None)?,
@@ -191,7 +199,7 @@ impl Scanner<'_> {
                 if scalar.style == Style::Plain && self.is_at_line_end() {
                     return self.rest_of_plain(scalar, parent);
                 }
-                self.add(scalar)?;
+                self.add(scalar);
             }
         }
         self.ends_line().then_some(())

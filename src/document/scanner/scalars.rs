@@ -1,10 +1,12 @@
 //! Plain and quoted scalars.
 
 use super::{Scalar, Scanner};
+use crate::document::search;
 use crate::document::tree::{Span, Style};
 
 impl Scanner<'_> {
     /// A quoted scalar whole, or a plain one up to its colon, its comment or the end of its line.
+    #[inline(always)]
     pub(super) fn first_line_of_scalar(&mut self, parent: usize) -> Option<Scalar> {
         if matches!(self.byte(), b'"' | b'\'') {
             return self.quoted(Some(parent));
@@ -12,6 +14,7 @@ impl Scanner<'_> {
         self.can_start_plain().then(|| Scalar { style: Style::Plain, span: self.plain_line(), decoded: None })
     }
 
+    #[inline(always)]
     pub(super) fn can_start_plain(&self) -> bool {
         match self.byte() {
             b'-' => self.byte_at(self.at + 1).is_ascii_alphanumeric() || self.byte_at(self.at + 1) == b'-',
@@ -23,11 +26,11 @@ impl Scanner<'_> {
         }
     }
 
+    #[inline(always)]
     fn plain_line(&mut self) -> Span {
         let start = self.at;
         loop {
-            let rest = self.bytes.get(self.at..).unwrap_or_default();
-            self.at += rest.iter().position(|&byte| byte < b' ' || byte == b':' || byte == b'#').unwrap_or(rest.len());
+            self.at = search::either(self.bytes, self.at, b':', b'#');
             if self.is_at_line_end() || self.is_at_colon() || (self.byte() == b'#' && self.byte_at(self.at - 1) == b' ')
             {
                 return Span::new(start, start + self.bytes[start..self.at].trim_ascii_end().len());
@@ -37,13 +40,15 @@ impl Scanner<'_> {
     }
 
     /// Joins the more indented lines that follow, and moves on to the next content.
+    #[inline(always)]
     pub(super) fn rest_of_plain(&mut self, mut scalar: Scalar, parent: usize) -> Option<()> {
         loop {
             let line_end = self.at;
             self.skip_line();
             self.skip_to_content();
             if self.indent <= Some(parent) {
-                return self.add(scalar);
+                self.add(scalar);
+                return Some(());
             }
             let between = &self.text[line_end..self.at];
             let (breaks, line) = (between.matches('\n').count(), self.plain_line());
@@ -62,10 +67,9 @@ impl Scanner<'_> {
         let mut decoded: Option<String> = None;
         self.at += 1;
         loop {
-            let length =
-                self.bytes.get(self.at..)?.iter().position(|&byte| byte == quote || byte == escape || byte < b' ')?;
-            let run = self.text.get(self.at..self.at + length)?;
-            self.at += length;
+            let stop = search::either(self.bytes, self.at, quote, escape);
+            let run = self.text.get(self.at..stop).filter(|_| stop < self.bytes.len())?;
+            self.at = stop;
             if self.byte() == quote && (quote == b'"' || self.byte_at(self.at + 1) != quote) {
                 self.at += 1;
                 return Some(Scalar {

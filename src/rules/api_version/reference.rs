@@ -62,9 +62,15 @@ fn webhook_rule(webhook: Node<'_>, rule: Node<'_>, check: &mut Check<'_>) {
             && matches(rule, api)
             && !is_covered(api.kind)
     };
-    let is_exact = rule.items_at("apiVersions").all(|version| !version.has_text("*"));
+    let versions: Vec<&str> = rule.items_at("apiVersions").map(Node::text).collect();
+    let is_any_version = versions.contains(&"*");
+    if is_any_version && rbac::lists(rule, "apiGroups", "*") {
+        return;
+    }
+    // Ruling rows out by their version first spares most lookups in the rule.
+    let is_named = |api: &&Api| is_any_version || versions.iter().any(|version| api.api_version.ends_with(version));
     let lost: Vec<&Api> =
-        lifecycle::ALL.iter().filter(|_| is_exact || !rbac::lists(rule, "apiGroups", "*")).filter(is_lost).collect();
+        lifecycle::ALL.iter().filter(|api| api.removed.is_some()).filter(is_named).filter(is_lost).collect();
     let (Some(last), Some(versions)) = (lost.iter().max_by_key(|api| api.removed), rule.get("apiVersions")) else {
         return;
     };

@@ -1,8 +1,9 @@
 mod conditions;
 mod node_labels;
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use super::{Check, Conclusion, Rule, rule};
 use crate::document::Node;
@@ -25,7 +26,7 @@ const NEEDS: &[Need] = &[
 
 /// The rows that a path finds, by what they apply to. Those that only change what the server writes need no finding.
 static BY_SCOPE: LazyLock<HashMap<&str, Vec<&Field>>> = LazyLock::new(|| {
-    let mut by_scope: HashMap<_, Vec<_>> = HashMap::new();
+    let mut by_scope: HashMap<_, Vec<_>> = HashMap::default();
     let is_plain = |row: &&Field| {
         matches!(row.category, "annotation" | "label" | "field" | "value" | "image" | "taint")
             && row.effect != "changed"
@@ -58,7 +59,7 @@ fn conclude(conclusion: &mut Conclusion<'_>) {
 
 fn within(object: &Object<'_>, scope: &str, parent: Node<'_>, check: &mut Check<'_>) {
     for &row in BY_SCOPE.get(scope).into_iter().flatten() {
-        for node in row.path.split(',').flat_map(|path| parent.select(path)) {
+        for node in row.paths.iter().flat_map(|path| parent.select(path)) {
             if matches!(row.category, "annotation" | "label") {
                 node.entries()
                     .filter(|(key, _)| row.matches(key.text()))

@@ -1,3 +1,5 @@
+use std::sync::LazyLock;
+
 use super::build::{Build, Distribution};
 use super::install;
 use crate::finding::{Fault, words};
@@ -61,11 +63,13 @@ fn retired(
 }
 
 fn unfixed(version: Release) -> Vec<[&'static str; 4]> {
-    let is_fixed =
-        |fixed_in: &str| version.has_fix(&fixed_in.split(' ').filter_map(Release::parse).collect::<Vec<_>>());
-    table::rows(include_str!("../../../rules/data/ingress-nginx-cves.tsv"))
-        .filter(|[_, _, fixed_in, _]| !is_fixed(fixed_in))
-        .collect()
+    /// Each row, and the releases that have its fix.
+    static CVES: LazyLock<Vec<([&str; 4], Vec<Release>)>> = LazyLock::new(|| {
+        table::rows(include_str!("../../../rules/data/ingress-nginx-cves.tsv"))
+            .map(|row @ [_, _, fixed_in, _]| (row, fixed_in.split(' ').filter_map(Release::parse).collect()))
+            .collect()
+    });
+    CVES.iter().filter(|(_, fixed_in)| !version.has_fix(fixed_in)).map(|&(row, _)| row).collect()
 }
 
 fn distribution_note(distribution: Distribution) -> &'static str {

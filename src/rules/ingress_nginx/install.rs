@@ -118,9 +118,7 @@ pub(super) fn all(facts: &Facts) -> Vec<Install> {
             || install.site.subject.form.is_some()
             || (install.site.subject.is_stored() && !install.is_workload)
     };
-    found
-        .iter()
-        .filter(|install| !(may_repeat(install) && found.iter().any(|other| install.repeats(other))))
-        .cloned()
-        .collect()
+    let is_repeat = |install: &Install| may_repeat(install) && found.iter().any(|other| install.repeats(other));
+    let repeats: Vec<bool> = found.iter().map(is_repeat).collect();
+    found.into_iter().zip(repeats).filter(|&(_, is_repeat)| !is_repeat).map(|(install, _)| install).collect()
 }

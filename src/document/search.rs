@@ -1,0 +1,46 @@
+//! Searches that look at sixteen bytes at a time. Tokens are too short for `memchr` to pay.
+
+use wide::u8x16;
+
+/// The first byte at or after `at` that `stops` marks. Past the end, every byte is 0, which must be marked.
+#[inline(always)]
+fn first(bytes: &[u8], mut at: usize, stops: impl Fn(u8x16) -> u8x16) -> usize {
+    loop {
+        let rest = bytes.get(at..).unwrap_or_default();
+        let marks = stops(u8x16::from_array(rest.first_chunk().copied().unwrap_or_else(|| padded(rest)))).to_bitmask();
+        if marks != 0 {
+            return at + marks.trailing_zeros() as usize;
+        }
+        at += 16;
+    }
+}
+
+#[cold]
+fn padded(rest: &[u8]) -> [u8; 16] {
+    std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0))
+}
+
+#[inline(always)]
+fn is(block: u8x16, byte: u8) -> u8x16 {
+    block.simd_eq(u8x16::splat(byte))
+}
+
+/// Where one of two bytes, a control character or the end of the text comes next.
+#[inline(always)]
+pub(super) fn either(bytes: &[u8], at: usize, one: u8, other: u8) -> usize {
+    first(bytes, at, |block| is(block, one) | is(block, other) | is(block & u8x16::splat(0xe0), 0))
+}
+
+#[inline(always)]
+pub(super) fn past_spaces(bytes: &[u8], at: usize) -> usize {
+    first(bytes, at, |block| !is(block, b' '))
+}
+
+/// Passes what JSON counts as white space.
+#[inline(always)]
+pub(super) fn past_white_space(bytes: &[u8], at: usize) -> usize {
+    if bytes.get(at).is_some_and(|&byte| byte > b' ') {
+        return at;
+    }
+    first(bytes, at, |block| !(is(block, b' ') | is(block, b'\n') | is(block, b'\r') | is(block, b'\t')))
+}
