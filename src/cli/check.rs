@@ -50,7 +50,10 @@ pub(super) fn run(arguments: &CheckArguments) -> Result<Exit, Error> {
         fix::preview(&mut report.findings);
     }
     publish(&report, arguments)?;
-    Ok(setup.exit(&report))
+    let exit = setup.exit(&report);
+    // The process ends here, which frees it sooner.
+    std::mem::forget(report);
+    Ok(exit)
 }
 
 /// What is recorded no longer fails a run, so this one passes too, unless it found nothing to check.

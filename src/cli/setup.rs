@@ -48,7 +48,10 @@ impl<'a> Setup<'a> {
         let policy = Policy { baseline, accepts_render_gaps: self.gate.hook, ..self.config.policy()? };
         // A rule's infos may be listed under a higher severity.
         let is_raised = self.config.severity.keys().any(|rule| rule.worst == Severity::Info);
+        // A finding in a base is told from its copies in the overlays by its line.
+        let builds_overlays = self.arguments.render.kustomize || self.config.kustomize;
         let settings = Settings {
+            only_counts_infos: min_severity > Severity::Info && self.config.severity.is_empty() && !builds_overlays,
             target_patch: self.target().patch,
             target: self.target().version,
             custom_apis: self.config.custom_apis(),

@@ -6,8 +6,8 @@ use wide::u8x16;
 #[inline(always)]
 fn first(bytes: &[u8], mut at: usize, stops: impl Fn(u8x16) -> u8x16) -> usize {
     loop {
-        let rest = bytes.get(at..).unwrap_or_default();
-        let marks = stops(u8x16::from_array(rest.first_chunk().copied().unwrap_or_else(|| padded(rest)))).to_bitmask();
+        let whole = bytes.get(at..at + 16).and_then(|block| block.try_into().ok());
+        let marks = stops(u8x16::from_array(whole.unwrap_or_else(|| padded(bytes, at)))).to_bitmask();
         if marks != 0 {
             return at + marks.trailing_zeros() as usize;
         }
@@ -16,8 +16,8 @@ fn first(bytes: &[u8], mut at: usize, stops: impl Fn(u8x16) -> u8x16) -> usize {
 }
 
 #[cold]
-fn padded(rest: &[u8]) -> [u8; 16] {
-    std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0))
+fn padded(bytes: &[u8], at: usize) -> [u8; 16] {
+    std::array::from_fn(|index| bytes.get(at + index).copied().unwrap_or(0))
 }
 
 #[inline(always)]
@@ -43,4 +43,13 @@ pub(super) fn past_white_space(bytes: &[u8], at: usize) -> usize {
         return at;
     }
     first(bytes, at, |block| !(is(block, b' ') | is(block, b'\n') | is(block, b'\r') | is(block, b'\t')))
+}
+
+/// Passes printable ASCII and line feeds.
+pub(super) fn past_ascii_lines(bytes: &[u8], mut at: usize) -> usize {
+    let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) | (byte == b'\n');
+    // With no early exit inside a block, this compiles to vector instructions.
+    let blocks = bytes.get(at..).unwrap_or_default().as_chunks::<64>().0;
+    at += 64 * blocks.iter().take_while(|block| block.iter().fold(true, |all, &byte| all & is_plain(byte))).count();
+    at + bytes.get(at..).unwrap_or_default().iter().take_while(|&&byte| is_plain(byte)).count()
 }

@@ -206,6 +206,7 @@ fn harvest_of(text: &str, rules: Vec<&'static Rule>) -> Harvest {
         target_patch: None,
         from: None,
         excerpts_from: Some(Severity::Info),
+        only_counts_infos: false,
         patched_images: Default::default(),
         custom_apis: Vec::new(),
         selected: Vec::new(),

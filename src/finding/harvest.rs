@@ -44,6 +44,12 @@ impl Harvest {
         self.coverage.absorb(other.coverage);
     }
 
+    /// Joins the parts in order, and moves each finding once.
+    pub fn join(parts: Vec<Self>) -> Self {
+        let findings = Vec::with_capacity(parts.iter().map(|part| part.findings.len()).sum());
+        parts.into_iter().fold(Self { findings, ..Self::default() }, Self::merge)
+    }
+
     pub fn merge(mut self, other: Self) -> Self {
         self.absorb(other);
         self
@@ -52,5 +58,5 @@ impl Harvest {
 
 /// Most harvests are added to an empty one, which needs no copy.
 fn append<T>(all: &mut Vec<T>, more: Vec<T>) {
-    if all.is_empty() { *all = more } else { all.extend(more) }
+    if all.capacity() == 0 { *all = more } else { all.extend(more) }
 }

@@ -11,7 +11,7 @@ pub struct Image<'a> {
 
 impl<'a> Image<'a> {
     pub fn parse(reference: &'a str) -> Self {
-        let reference = reference.bytes().position(|byte| byte == b'@').map_or(reference, |at| &reference[..at]);
+        let reference = memchr::memchr(b'@', reference.as_bytes()).map_or(reference, |at| &reference[..at]);
         // A colon before the last slash belongs to the registry's port.
         match reference.bytes().rposition(|byte| matches!(byte, b':' | b'/')).map(|at| reference.split_at(at)) {
             Some((repository, tag)) if tag.starts_with(':') => Self { repository, tag: Some(&tag[1..]) },

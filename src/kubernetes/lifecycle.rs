@@ -47,6 +47,11 @@ impl Api {
             && self.removed.is_none_or(|removed| version < removed)
     }
 
+    /// Whether it is simply there, with no end in sight.
+    pub fn is_settled_in(&self, version: Version) -> bool {
+        self.is_default && self.exists_in(version) && self.deprecated.or(self.removed).is_none()
+    }
+
     pub fn is_served_by_default_in(&self, version: Version) -> bool {
         self.class != Class::Config && self.is_default && self.exists_in(version)
     }

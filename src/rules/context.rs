@@ -22,6 +22,8 @@ pub struct Settings {
     pub from: Option<Version>,
     /// The least severity that will be shown with an excerpt, if the report has excerpts.
     pub excerpts_from: Option<Severity>,
+    /// Infos are only counted, so nothing will ask where exactly they are.
+    pub only_counts_infos: bool,
     /// Images of ingress-nginx that the user keeps patched.
     pub patched_images: GlobSet,
     /// The lifecycles that the user gave for their own kinds.
@@ -52,13 +54,13 @@ impl<'c> Check<'c> {
     }
 
     pub fn report<'a>(&mut self, at: impl Into<Word<'a>>, fault: Fault) {
-        let site = self.entry.site(at.into(), self.shows(fault.severity));
+        let site = self.site_for(at.into(), fault.severity);
         self.harvest.findings.push(Finding::new(self.rule.id, site, fault));
     }
 
     /// A place to report at later, when the object is gone.
     pub fn site<'a>(&self, at: impl Into<Word<'a>>) -> Site {
-        self.entry.site(at.into(), self.shows(self.rule.worst))
+        self.site_for(at.into(), self.rule.worst)
     }
 
     /// The path of the object's input within its repository.
@@ -112,8 +114,11 @@ impl<'c> Check<'c> {
         node.as_bool().or_else(|| self.is_resolved(node.text()).then_some(None)?)
     }
 
-    fn shows(&self, severity: Severity) -> bool {
-        self.settings.excerpts_from.is_some_and(|least| severity >= least)
+    fn site_for(&self, word: Word<'_>, severity: Severity) -> Site {
+        let vague = (severity == Severity::Info && self.settings.only_counts_infos).then(|| self.entry.vague_site());
+        vague.flatten().unwrap_or_else(|| {
+            self.entry.site(word, self.settings.excerpts_from.is_some_and(|least| severity >= least))
+        })
     }
 }
 

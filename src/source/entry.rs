@@ -80,6 +80,21 @@ impl<'a> Entry<'a> {
         }
     }
 
+    /// A site that names only the object, unless a comment or a template makes the line matter.
+    pub fn vague_site(&self) -> Option<Site> {
+        (self.input.directives.is_empty() && self.source().rendering.is_none()).then(|| Site {
+            subject: self.subject(),
+            field: String::new(),
+            location: self
+                .source()
+                .context
+                .is_none()
+                .then(|| Location { source: self.input.source.clone(), region: None }),
+            excerpt: None,
+            ignored: Vec::new(),
+        })
+    }
+
     /// The site of a word in this object, or in a document embedded in it.
     pub fn site(&self, word: Word<'_>, with_excerpt: bool) -> Site {
         let root = self.object.root;

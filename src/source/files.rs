@@ -61,12 +61,15 @@ impl FileInputs {
         let mut checked = match &units[..] {
             // One small file should not wait for threads to start.
             [only] => check(only),
-            // A chart takes far longer than a file, so then each unit is a task of its own.
-            _ => units
-                .par_iter()
-                .with_max_len(if units.iter().all(|unit| matches!(unit, Unit::File(..))) { usize::MAX } else { 1 })
-                .map(check)
-                .reduce(Harvest::default, Harvest::merge),
+            // A chart takes far longer than a file, so then each unit is a batch of its own.
+            _ => {
+                let batch = if units.iter().all(|unit| matches!(unit, Unit::File(..))) { 64 } else { 1 };
+                let batches = units
+                    .into_par_iter()
+                    .with_max_len(batch)
+                    .fold(Harvest::default, |all, unit| all.merge(check(&unit)));
+                Harvest::join(batches.collect())
+            }
         };
         checked.coverage.absorb(coverage);
         Ok(checked)
@@ -96,7 +99,8 @@ impl FileInputs {
         let generated = kustomization::component_files(&files);
         files.extend(generated);
         let mut seen = HashSet::with_capacity(files.len());
-        let mut units = Vec::from_iter(self.paths.iter().find(is_stdin).map(|_| Unit::Stdin));
+        let mut units = Vec::with_capacity(files.len() + 1);
+        units.extend(self.paths.iter().find(is_stdin).map(|_| Unit::Stdin));
         let overlays = if self.render.builds_overlays { overlay::top_level(&files) } else { Vec::new() };
         let mut is_first = |found: &Found| seen.insert(found.real.clone().into_os_string());
         for file in files {

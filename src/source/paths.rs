@@ -4,12 +4,21 @@ use std::path::{Component, Path, PathBuf};
 
 /// With forward slashes and no leading `./`.
 pub fn display(path: &Path) -> String {
-    let text = path.strip_prefix(".").unwrap_or(path).to_string_lossy();
-    match text.as_ref() {
-        "" => ".".to_owned(),
-        _ if cfg!(windows) => text.replace('\\', "/"),
-        _ => text.into_owned(),
+    let mut text = path.to_string_lossy();
+    if cfg!(windows) {
+        text = text.replace('\\', "/").into();
     }
+    let mut rest = text.as_ref();
+    while let Some(below) = rest.strip_prefix("./") {
+        rest = below.trim_start_matches('/');
+    }
+    if rest.is_empty() { "." } else { rest }.to_owned()
+}
+
+/// The rest of a path that was made by joining to `folder`. It spares most paths the parsing of `strip_prefix`.
+pub fn below<'a>(folder: &Path, path: &'a Path) -> Option<&'a Path> {
+    let quick = || path.to_str()?.strip_prefix(folder.to_str()?)?.strip_prefix(std::path::MAIN_SEPARATOR);
+    quick().filter(|rest| !rest.starts_with('/')).map(Path::new).or_else(|| path.strip_prefix(folder).ok())
 }
 
 /// Resolves `.` and `..` without asking the file system.

@@ -48,7 +48,7 @@ impl Found {
     pub fn source(&self) -> Source {
         Source {
             path: self.shown(),
-            repository_path: paths::display(self.real.strip_prefix(&self.project).unwrap_or(&self.real)),
+            repository_path: paths::display(paths::below(&self.project, &self.real).unwrap_or(&self.real)),
             file: Some(self.real.clone()),
             ..Source::default()
         }
@@ -114,7 +114,7 @@ fn walk_once(root: &Found, excludes: &Excludes, in_repository: bool, coverage: &
         let real = if is_linked {
             paths::resolve(&path)
         } else {
-            root.real.join(path.strip_prefix(&root.path).unwrap_or(&path))
+            root.real.join(paths::below(&root.path, &path).unwrap_or(&path))
         };
         found.push((is_linked, Found { path, real, project: root.project.clone(), is_named: false }));
     }

@@ -17,7 +17,7 @@ impl Scanner<'_> {
         (indent > parent && !self.is_at_line_end()).then_some(())?;
         let (start, mut end) = (self.at, self.at);
         self.at = first_line;
-        let (mut text, mut breaks) = (String::new(), 0);
+        let (mut text, mut breaks) = (String::with_capacity(256), 0);
         while self.at < self.bytes.len() {
             let line_start = self.at;
             let spaces = self.skip_spaces();

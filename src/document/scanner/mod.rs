@@ -28,14 +28,19 @@ pub(super) fn parse(source: &str, range: Range<usize>) -> Option<Tree<'_>> {
 
 /// Whether the text is free of tabs, control characters, bare carriage returns and unusual spaces.
 fn is_ordinary(text: &str) -> bool {
-    // With no early exit, this compiles to vector instructions.
-    let is_ascii = text.bytes().fold(true, |all, byte| all & ((b' '..=b'~').contains(&byte) | (byte == b'\n')));
-    let is_allowed = |(at, letter): (usize, char)| match letter {
+    let is_allowed = |at: usize, letter: char| match letter {
         '\r' => text.as_bytes().get(at + 1) == Some(&b'\n'),
         '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => false,
-        _ => matches!(letter, '\n' | ' '..='~' | '\u{a1}'..),
+        _ => letter >= '\u{a1}',
     };
-    is_ascii || text.char_indices().all(is_allowed)
+    let mut at = 0;
+    loop {
+        at = search::past_ascii_lines(text.as_bytes(), at);
+        match text[at..].chars().next() {
+            Some(letter) if is_allowed(at, letter) => at += letter.len_utf8(),
+            unusual => return unusual.is_none(),
+        }
+    }
 }
 
 struct Scanner<'a> {
@@ -83,7 +88,11 @@ impl Scanner<'_> {
     #[inline(always)]
     fn skip_spaces(&mut self) -> usize {
         let start = self.at;
-        self.at = search::past_spaces(self.bytes, start);
+        // Within a line there is mostly one space or none.
+        self.at += usize::from(self.byte() == b' ');
+        if self.byte() == b' ' {
+            self.at = search::past_spaces(self.bytes, self.at);
+        }
         self.at - start
     }
 
@@ -102,9 +111,10 @@ impl Scanner<'_> {
     fn skip_to_content(&mut self) {
         self.indent = None;
         while self.at < self.bytes.len() {
-            let indent = self.skip_spaces();
+            let start = self.at;
+            self.at = search::past_spaces(self.bytes, start);
             if !self.is_at_line_end() && self.byte() != b'#' {
-                self.indent = Some(indent);
+                self.indent = Some(self.at - start);
                 return;
             }
             self.skip_line();
@@ -197,7 +207,7 @@ impl Scanner<'_> {
                     return self.mapping(own_column?, scalar);
                 }
                 if scalar.style == Style::Plain && self.is_at_line_end() {
-                    return self.rest_of_plain(scalar, parent);
+                    return self.rest_of_plain(scalar.span, parent);
                 }
                 self.add(scalar);
             }

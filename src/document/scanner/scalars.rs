@@ -8,10 +8,15 @@ impl Scanner<'_> {
     /// A quoted scalar whole, or a plain one up to its colon, its comment or the end of its line.
     #[inline(always)]
     pub(super) fn first_line_of_scalar(&mut self, parent: usize) -> Option<Scalar> {
-        if matches!(self.byte(), b'"' | b'\'') {
+        let is_word = self.byte().is_ascii_lowercase();
+        if !is_word && matches!(self.byte(), b'"' | b'\'') {
             return self.quoted(Some(parent));
         }
-        self.can_start_plain().then(|| Scalar { style: Style::Plain, span: self.plain_line(), decoded: None })
+        (is_word || self.can_start_plain()).then(|| Scalar {
+            style: Style::Plain,
+            span: self.plain_line(),
+            decoded: None,
+        })
     }
 
     #[inline(always)]
@@ -41,23 +46,32 @@ impl Scanner<'_> {
 
     /// Joins the more indented lines that follow, and moves on to the next content.
     #[inline(always)]
-    pub(super) fn rest_of_plain(&mut self, mut scalar: Scalar, parent: usize) -> Option<()> {
-        loop {
-            let line_end = self.at;
+    pub(super) fn rest_of_plain(&mut self, first: Span, parent: usize) -> Option<()> {
+        let line_end = self.at;
+        self.skip_line();
+        self.skip_to_content();
+        if self.indent > Some(parent) {
+            return self.folded_plain(first, line_end, parent);
+        }
+        self.builder.value(Style::Plain, first, None);
+        Some(())
+    }
+
+    #[inline(never)]
+    fn folded_plain(&mut self, mut span: Span, mut line_end: usize, parent: usize) -> Option<()> {
+        let mut text = String::with_capacity(256) + span.of(self.text);
+        while self.indent > Some(parent) {
+            let between = &self.bytes[line_end..self.at];
+            let (breaks, line) = (memchr::memchr_iter(b'\n', between).count(), self.plain_line());
+            (self.is_at_line_end() && !between.contains(&b'#')).then_some(())?;
+            fold(&mut text, breaks);
+            text.push_str(line.of(self.text));
+            (span.end, line_end) = (line.end, self.at);
             self.skip_line();
             self.skip_to_content();
-            if self.indent <= Some(parent) {
-                self.add(scalar);
-                return Some(());
-            }
-            let between = &self.text[line_end..self.at];
-            let (breaks, line) = (between.matches('\n').count(), self.plain_line());
-            (self.is_at_line_end() && !between.contains('#')).then_some(())?;
-            let text = scalar.decoded.get_or_insert_with(|| scalar.span.of(self.text).to_owned());
-            fold(text, breaks);
-            text.push_str(line.of(self.text));
-            scalar.span.end = line.end;
         }
+        self.builder.value(Style::Plain, span, Some(text));
+        Some(())
     }
 
     /// It may go on over lines that are indented beyond `parent`, if that is given.

@@ -66,6 +66,9 @@ fn check(object: &Object<'_>, check: &mut Check<'_>) {
 }
 
 fn manifest(object: &Object<'_>, api: &Api, check: &mut Check<'_>) {
+    if api.is_settled_in(check.target) {
+        return;
+    }
     let advice = Advice::new(api, Some(object), check);
     let Some(mut fault) = advice.fault() else { return };
     if object.origin == Origin::Patch && fault.severity == Severity::Error {

@@ -1,11 +1,20 @@
 //! Fields that name another object's API version.
 
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
 use super::advice::{Advice, doubtful};
 use crate::document::Node;
 use crate::finding::{Change, Fault, Safety, words};
 use crate::kubernetes::Object;
 use crate::kubernetes::lifecycle::{self, Api, Class};
 use crate::rules::{Check, admission_webhook, rbac};
+
+/// Such as `v1beta1`, in any group. Most webhooks name none of them.
+static EXPIRING_VERSIONS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
+    let expiring = lifecycle::ALL.iter().filter(|api| api.class == Class::Api && api.removed.is_some());
+    expiring.filter_map(|api| api.api_version.rsplit('/').next()).collect()
+});
 
 pub(super) fn check(object: &Object<'_>, check: &mut Check<'_>) {
     if let Some(target) =
@@ -67,10 +76,10 @@ fn webhook_rule(webhook: Node<'_>, rule: Node<'_>, check: &mut Check<'_>) {
     if is_any_version && rbac::lists(rule, "apiGroups", "*") {
         return;
     }
-    // Ruling rows out by their version first spares most lookups in the rule.
-    let is_named = |api: &&Api| is_any_version || versions.iter().any(|version| api.api_version.ends_with(version));
-    let lost: Vec<&Api> =
-        lifecycle::ALL.iter().filter(|api| api.removed.is_some()).filter(is_named).filter(is_lost).collect();
+    if !is_any_version && !versions.iter().any(|version| EXPIRING_VERSIONS.contains(version)) {
+        return;
+    }
+    let lost: Vec<&Api> = lifecycle::ALL.iter().filter(is_lost).collect();
     let (Some(last), Some(versions)) = (lost.iter().max_by_key(|api| api.removed), rule.get("apiVersions")) else {
         return;
     };

@@ -59,7 +59,8 @@ fn conclude(conclusion: &mut Conclusion<'_>) {
 
 fn within(object: &Object<'_>, scope: &str, parent: Node<'_>, check: &mut Check<'_>) {
     for &row in BY_SCOPE.get(scope).into_iter().flatten() {
-        for node in row.paths.iter().flat_map(|path| parent.select(path)) {
+        let paths = row.paths.iter().filter(|(first, _)| parent.entry(first).is_some());
+        for node in paths.flat_map(|(_, path)| parent.select(path)) {
             if matches!(row.category, "annotation" | "label") {
                 node.entries()
                     .filter(|(key, _)| row.matches(key.text()))
