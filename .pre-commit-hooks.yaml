@@ -4,7 +4,7 @@
   description: Finds what a Kubernetes upgrade will break. Builds from source, with Rust 1.95 or later.
   entry: k136-lint --hook
   language: rust
-  types_or: [yaml, json]
+  files: (?i)\.(ya?ml|json)$|(^|/)Kustomization$|(^|/)templates/(.*/)?_[^/]*$
   require_serial: true
   verbose: true
 
@@ -13,6 +13,6 @@
   description: Finds what a Kubernetes upgrade will break. Uses the k136-lint on PATH.
   entry: k136-lint --hook
   language: system
-  types_or: [yaml, json]
+  files: (?i)\.(ya?ml|json)$|(^|/)Kustomization$|(^|/)templates/(.*/)?_[^/]*$
   require_serial: true
   verbose: true

@@ -72,6 +72,7 @@ pub(super) fn run(Command::Ingress(arguments): &Command) -> Result<Exit, Error> 
         parent,
         ingress_class: arguments.ingress_class.clone(),
         includes_unprotected: arguments.include_unprotected,
+        is_namespaced: !arguments.scan.cluster.namespace.is_empty(),
     };
     let setup = Setup::new(&arguments.scan, &arguments.gate)?;
     let mut inputs = setup.inputs()?;

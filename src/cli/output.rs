@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use super::Error;
-use crate::source::write_atomically;
+use crate::source::{holds_objects, write_atomically};
 
 /// A reader that has gone, as `head` does, is no error, and does not change the exit code.
 pub(super) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
@@ -18,6 +18,9 @@ pub(super) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
 }
 
 pub(super) fn to_file(file: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
+    if holds_objects(file) {
+        return Err(Error::Usage(format!("{} holds Kubernetes objects, so it was not overwritten", file.display())));
+    }
     let mut bytes = Vec::new();
     let written = write(&mut bytes).and_then(|()| write_atomically(file, &bytes, || true));
     written.map(drop).map_err(|error| Error::Io(format!("write {}", file.display()), error))

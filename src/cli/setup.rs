@@ -51,11 +51,15 @@ impl<'a> Setup<'a> {
         // A finding in a base is told from its copies in the overlays by its line.
         let builds_overlays = self.arguments.render.kustomize || self.config.kustomize;
         let settings = Settings {
-            only_counts_infos: min_severity > Severity::Info && self.config.severity.is_empty() && !builds_overlays,
+            only_counts_infos: min_severity > Severity::Info
+                && policy.severities.is_empty()
+                && policy.suppressions.is_empty()
+                && !builds_overlays,
             target_patch: self.target().patch,
             target: self.target().version,
             custom_apis: self.config.custom_apis(),
-            from: self.arguments.from.or(self.config.from),
+            // A server knows its version better than a file that was written some time ago.
+            from: self.arguments.from.or(self.config.from.filter(|_| !self.is_live())),
             selected: self.arguments.select.iter().map(|rule| rule.id).collect(),
             excerpts_from: with_excerpts.then_some(if is_raised { Severity::Info } else { min_severity }),
             patched_images: GlobSet::new(self.config.patched_images.iter().map(|Pattern(glob)| glob))?,
@@ -78,13 +82,17 @@ impl<'a> Setup<'a> {
         Ok(rules)
     }
 
-    pub fn inputs(&self) -> Result<Inputs, Error> {
+    fn is_live(&self) -> bool {
         let flags = &self.arguments.cluster;
-        let is_live = flags.cluster
+        flags.cluster
             || flags.all_contexts
             || flags.all_namespaces
             || flags.kubeconfig.is_some()
-            || !flags.context.is_empty();
+            || !flags.context.is_empty()
+    }
+
+    pub fn inputs(&self) -> Result<Inputs, Error> {
+        let (flags, is_live) = (&self.arguments.cluster, self.is_live());
         if !is_live && !flags.namespace.is_empty() {
             return Err(Error::Usage("--namespace limits a live scan, so it needs --cluster".to_owned()));
         }

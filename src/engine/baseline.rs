@@ -136,9 +136,8 @@ impl Baseline {
             .filter(|finding| finding.severity() > Severity::Info)
             .map(|finding| places.of_finding(finding))
             .collect();
-        let mut gaps: Vec<Place> =
+        let gaps: Vec<Place> =
             report.coverage.gaps.iter().filter(|gap| gap.accepted.is_none()).map(|gap| places.of_gap(gap)).collect();
-        gaps.dedup();
         format!(
             "{{\n  \"version\": {VERSION},\n  \"findings\": [{}],\n  \"gaps\": [{}]\n}}\n",
             lines(findings),
@@ -199,9 +198,16 @@ impl Baseline {
             }
         });
 
+        gaps.sort();
+        gaps.dedup();
         let open_gaps: Vec<Place> = gaps.iter().map(|gap| places.of_gap(gap)).collect();
-        for (gap, _) in gaps.iter_mut().zip(&open_gaps).filter(|(_, place)| self.gaps.contains(place)) {
-            gap.accepted.get_or_insert_with(|| "it is in the baseline".to_owned());
+        // Each entry accepts one gap, so that a file's second broken document is new.
+        let mut unused: Vec<&Place> = self.gaps.iter().collect();
+        for (gap, place) in gaps.iter_mut().zip(&open_gaps).filter(|(gap, _)| gap.accepted.is_none()) {
+            if let Some(entry) = unused.iter().position(|known| *known == place) {
+                unused.swap_remove(entry);
+                gap.accepted = Some("it is in the baseline".to_owned());
+            }
         }
         // Only what this run could have found again can be called fixed.
         let skipped: Vec<String> = scope

@@ -80,6 +80,14 @@ impl Engine {
             server_version: cluster.as_ref().and_then(Cluster::minor),
             ..Source::default()
         });
+        if let (Some(context), Some(server), Some(from)) = (&source.context, source.server_version, self.settings.from)
+            && server != from
+        {
+            harvest
+                .coverage
+                .notes
+                .push(format!("{context}: the server runs {server}, but these results assume --from {from}."));
+        }
         let facts = &harvest.facts;
         let conclude = |rule: &&Rule| {
             let mut own = Harvest::default();
@@ -125,6 +133,10 @@ impl Engine {
                 counts += finding.severity();
                 report.count(finding);
             }
+            for &(rule, _, count) in &scope.harvest.unlisted.0 {
+                counts.infos += count;
+                report.count_infos(rule, count);
+            }
             report.clusters.extend(scope.cluster.clone().map(|cluster| Cluster {
                 counts,
                 objects: coverage.objects,
@@ -144,7 +156,7 @@ impl Engine {
     }
 
     fn apply_policy(&self, scope: &mut Scope, reach: &Reach, report: &mut Report) {
-        let Harvest { findings, facts, coverage } = &mut scope.harvest;
+        let Harvest { findings, unlisted, facts, coverage } = &mut scope.harvest;
         if self.rules.iter().any(|rule| rule.id == rules::UNUSED_SUPPRESSION.id) {
             let unused = policy::unused_comments(findings, facts, coverage, &self.rules, reach.is_partial);
             findings.extend(
@@ -152,7 +164,12 @@ impl Engine {
             );
         }
         variants::merge(findings);
-        rules::tally_readiness(findings, facts, &mut report.readiness);
+        let faults = findings.iter().map(|finding| (&finding.fault, 1));
+        rules::tally_readiness(
+            faults.chain(unlisted.0.iter().map(|(_, fault, count)| (fault, *count))),
+            facts,
+            &mut report.readiness,
+        );
         for rule in self.rules.iter().filter(|rule| self.policy.severities.contains_key(&rule.id)) {
             findings
                 .iter_mut()

@@ -66,7 +66,17 @@ pub(super) fn roll_up(findings: &mut Vec<Finding>, facts: &Facts) {
             None => drop(firsts.insert_unique(hash, (hash, kept, own.clone()), |&(hash, ..)| hash)),
         }
         if depth > 0 {
-            finding.fault.notes.insert(0, format!("The field is in {own}, which it owns.").into());
+            // Had the owner's own template the fault, its finding would have come first.
+            let has_template = top.stored.as_ref().is_some_and(|stored| workloads.contains_key(stored.uid.as_str()));
+            let remedy = if has_template
+                && !finding.site.field.starts_with("status")
+                && finding.severity() > Severity::Info
+            {
+                " Its own template does not have it: finish the rollout, delete the old Pods, or find what changes them."
+            } else {
+                ""
+            };
+            finding.fault.notes.insert(0, format!("The field is in {own}, which it owns.{remedy}").into());
         }
         finding.pods = pods;
         finding.site.ignored.extend(own.ignored.iter().cloned());

@@ -37,10 +37,14 @@ impl Engine {
 
     fn check(&self, object: &Object<'_>, entry: &Entry<'_>, harvest: &mut Harvest) {
         for rule in std::iter::once(&rules::INVENTORY).chain(self.rules.iter().copied()) {
+            let first = harvest.findings.len();
             if let Err(reason) =
                 guarded(rule.id, || (rule.check)(object, &mut Check::new(rule, &self.settings, entry, harvest)))
             {
                 harvest.coverage.gaps.push(entry.gap(entry.object.root.span(), reason));
+            }
+            if harvest.findings.len() > first {
+                entry.finish_fixes(&mut harvest.findings[first..]);
             }
         }
     }

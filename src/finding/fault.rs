@@ -180,6 +180,9 @@ impl Finding {
         let subject = &self.site.subject;
         let keeper = match (&subject.source.release, &subject.manager) {
             (Some(release), _) => Some(format!("It is in {release}.")),
+            _ if subject.stored.as_ref().is_some_and(|stored| stored.is_mirror) => {
+                Some("It is a static Pod: edit its manifest on the node.".to_owned())
+            }
             (None, manager) => manager.as_ref().map(|manager| format!("Managed by {manager}.")),
         };
         let pods = self.pods.map(|pods| format!("Affects {}.", super::words::count(pods, "Pod")));
@@ -202,6 +205,11 @@ impl Finding {
             .iter()
             .filter_map(|fix| Some(format!("To change the live object: {}", fix.command.as_ref()?)));
         std::iter::once(self.fault.help.to_string()).chain(self.remarks()).chain(command).collect()
+    }
+
+    /// What to add to a line that has no room for the remarks.
+    pub fn novelty(&self) -> &'static str {
+        if self.is_new == Some(true) { " (new in this upgrade)" } else { "" }
     }
 
     /// The object and what breaks in it.

@@ -128,6 +128,10 @@ impl<'a> Change<'a> {
         Self(mapping, Action::Prepend(key.to_owned(), value))
     }
 
+    pub fn is_shared(&self) -> bool {
+        self.0.is_shared()
+    }
+
     /// Gives nothing for text that aliases share, or for a change to the structure of an embedded document.
     pub fn into_operation(self, root: Node<'_>) -> Option<Operation> {
         let Self(mut node, mut action) = self;

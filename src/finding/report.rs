@@ -162,6 +162,11 @@ impl Report {
         }
     }
 
+    pub fn count_infos(&mut self, rule: RuleId, count: usize) {
+        self.counts.infos += count;
+        self.rules.iter_mut().filter(|own| own.id == rule).for_each(|own| own.counts.infos += count);
+    }
+
     pub fn verdict(&self) -> Verdict {
         Verdict::of(self.counts, self.coverage.gaps.len(), self.coverage.objects)
     }

@@ -74,6 +74,8 @@ pub struct Stored {
     pub uid: String,
     pub owner: Option<Owner>,
     pub is_dormant: bool,
+    /// It only mirrors a static Pod.
+    pub is_mirror: bool,
     /// Kubernetes or the cluster's provider maintains it.
     pub is_provided: bool,
 }

@@ -1,6 +1,7 @@
 //! What a Node's status says about the machine behind it.
 
-use super::{Object, Release, TIMELINE, Version};
+use super::{Object, PodSpec, Release, TIMELINE, Version};
+use crate::document::Node;
 
 #[derive(Clone, Debug)]
 pub struct Machine {
@@ -13,6 +14,30 @@ pub struct Machine {
     pub runtime: String,
     /// Each runtime handler and whether it supports user namespaces. The default handler is unnamed.
     pub handlers: Vec<(String, bool)>,
+    labels: Labels,
+}
+
+type Labels = Vec<(String, String)>;
+
+fn labels(mapping: Option<Node<'_>>) -> Labels {
+    mapping
+        .into_iter()
+        .flat_map(Node::entries)
+        .map(|(key, value)| (key.text().to_owned(), value.text().to_owned()))
+        .collect()
+}
+
+/// The nodes that a pod spec's `nodeSelector` admits. Affinities and taints are not followed.
+pub struct Placement(Labels);
+
+impl Placement {
+    pub fn of(pod: PodSpec<'_>) -> Self {
+        Self(labels(pod.spec.get("nodeSelector")))
+    }
+
+    pub fn admits(&self, machine: &Machine) -> bool {
+        self.0.iter().all(|label| machine.labels.contains(label))
+    }
 }
 
 impl Machine {
@@ -34,6 +59,7 @@ impl Machine {
             kernel: text("kernelVersion"),
             runtime: text("containerRuntimeVersion"),
             handlers: handlers.collect(),
+            labels: labels(object.root.at("metadata.labels")),
         };
         [&machine.kubelet, &machine.kernel, &machine.runtime].iter().any(|text| !text.is_empty()).then_some(machine)
     }

@@ -25,7 +25,7 @@ mod word;
 
 pub use form::{Form, is_kustomization_name};
 pub use image::Image;
-pub use machine::Machine;
+pub use machine::{Machine, Placement};
 pub use mount::ConfigKey;
 pub use need::Need;
 pub use object::{Object, Origin};

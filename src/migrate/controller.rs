@@ -2,7 +2,7 @@
 
 use super::protection;
 use crate::document::Node;
-use crate::finding::Facts;
+use crate::finding::{Facts, words};
 use crate::kubernetes::component::parse_bool;
 use crate::source::Entry;
 
@@ -36,10 +36,14 @@ const VALUES: [&str; 6] = [
 struct Config {
     owner: String,
     guards: Vec<&'static str>,
-    /// Its name or its place shows that it is the controller's.
-    is_evident: bool,
+    /// The namespace and name of a ConfigMap. A chart's values have none.
+    identity: Option<(String, String)>,
+    keys: Vec<String>,
     ssl_redirect: Option<bool>,
 }
+
+/// The namespace and name of the ConfigMap that a controller reads.
+struct Named((String, String));
 
 /// A kustomization that names a guarding annotation, in a patch or in `commonAnnotations`.
 struct Overlay {
@@ -49,33 +53,37 @@ struct Overlay {
 
 pub(super) fn gather(entry: &Entry<'_>, facts: &mut Facts) {
     let object = &entry.object;
-    let mut keep = |data: Option<Node<'_>>, is_evident: bool| {
+    let mut keep = |data: Option<Node<'_>>, identity: Option<(String, String)>| {
         let value = |key: &str| data?.get(key).map(Node::text);
         let is_set = |key: &&str| value(key).is_some_and(|value| protection::restricts(key, value));
-        let guards: Vec<_> = GUARDS.into_iter().filter(is_set).collect();
-        if is_evident || !guards.is_empty() {
-            let ssl_redirect = value("ssl-redirect").and_then(parse_bool);
-            facts.add(Config { owner: entry.subject().to_string(), guards, is_evident, ssl_redirect });
+        if data.is_some() || identity.is_some() {
+            facts.add(Config {
+                owner: entry.subject().to_string(),
+                guards: GUARDS.into_iter().filter(is_set).collect(),
+                identity,
+                keys: data.into_iter().flat_map(Node::entries).map(|(key, _)| key.text().to_owned()).collect(),
+                ssl_redirect: value("ssl-redirect").and_then(parse_bool),
+            });
         }
     };
     if object.is("", "ConfigMap") {
-        let name = object.name.unwrap_or_default();
-        let is_evident = name.ends_with("ingress-nginx-controller")
-            || matches!(name, "nginx-configuration" | "nginx-load-balancer-microk8s-conf");
-        keep(object.root.get("data"), is_evident);
+        let part = |part: Option<&str>| part.unwrap_or_default().to_owned();
+        keep(object.root.get("data"), Some((part(object.namespace), part(object.name))));
     } else if matches!(object.group, "helm.toolkit.fluxcd.io" | "helm.cattle.io" | "argoproj.io") {
         for values in VALUES.iter().flat_map(|path| object.root.select(path)) {
             let tree = if values.is_scalar() { values.documents().next().and_then(Result::ok) } else { None };
             let values = tree.as_ref().map_or(values, |tree| tree.root());
-            keep(values.at("controller.config").or(values.at("ingress-nginx.controller.config")), false);
+            keep(values.at("controller.config").or(values.at("ingress-nginx.controller.config")), None);
         }
     } else if object.is_kustomization() {
         for chart in object.root.items_at("helmCharts") {
-            keep(chart.at("valuesInline.controller.config"), false);
+            keep(chart.at("valuesInline.controller.config"), None);
         }
         if let Some(annotation) = object.root.descendants().find_map(|node| guard_in(node.text())) {
             facts.add(Overlay { path: entry.source().path.clone(), annotation: annotation.to_owned() });
         }
+    } else if object.pod_specs.iter().flat_map(|pod| pod.spec.descendants()).any(|node| node.text().contains("nginx")) {
+        object.named_config_maps().for_each(|identity| facts.add(Named(identity)));
     }
 }
 
@@ -91,13 +99,27 @@ fn guard_in(text: &str) -> Option<&str> {
 /// Which controller a ConfigMap belongs to is not worked out, so a guard in any of them counts for every Ingress.
 pub(super) struct Controller<'f> {
     configs: Vec<&'f Config>,
+    /// Those that a controller names, or that have the usual name.
+    evident: Vec<&'f Config>,
     overlays: Vec<&'f Overlay>,
 }
 
 impl<'f> Controller<'f> {
     pub fn new(scopes: &[&'f Facts]) -> Self {
+        let configs: Vec<&Config> = scopes.iter().flat_map(|facts| facts.all()).collect();
+        let named: Vec<&Named> = scopes.iter().flat_map(|facts| facts.all()).collect();
+        let is_controllers = |identity @ (_, name): &(String, String)| {
+            name.ends_with("ingress-nginx-controller")
+                || matches!(name.as_str(), "nginx-configuration" | "nginx-load-balancer-microk8s-conf")
+                || named.iter().any(|Named(named)| named == identity)
+        };
         Self {
-            configs: scopes.iter().flat_map(|facts| facts.all()).collect(),
+            evident: configs
+                .iter()
+                .copied()
+                .filter(|config| config.identity.as_ref().is_some_and(is_controllers))
+                .collect(),
+            configs,
             overlays: scopes.iter().flat_map(|facts| facts.all()).collect(),
         }
     }
@@ -116,15 +138,23 @@ impl<'f> Controller<'f> {
 
     /// Whether hosts with TLS redirect to HTTPS unless an Ingress says otherwise.
     pub fn redirects_by_default(&self) -> bool {
-        let mut evident = self.configs.iter().filter(|config| config.is_evident).peekable();
-        evident.peek().is_none() || evident.any(|config| config.ssl_redirect != Some(false))
+        self.evident.is_empty() || self.evident.iter().any(|config| config.ssl_redirect != Some(false))
     }
 
-    pub fn caveat(&self) -> Option<String> {
-        (!self.configs.iter().any(|config| config.is_evident)).then(|| {
+    pub fn is_seen(&self) -> bool {
+        !self.evident.is_empty() || self.guards().next().is_some()
+    }
+
+    pub fn caveats(&self) -> impl Iterator<Item = String> {
+        let unseen = (!self.is_seen()).then(|| {
             "The controller's ConfigMap was not seen. Its global-auth-url or whitelist-source-range would protect every \
              Ingress: add it to the input to have that checked."
                 .to_owned()
-        })
+        });
+        let dropped = self.evident.iter().filter_map(|Config { owner, keys, .. }| {
+            let keys = words::list(keys.iter().filter(|key| *key != "ssl-redirect").map(|key| words::brief(key)), 40);
+            (!keys.is_empty()).then(|| format!("These settings of {owner} are not carried over: {keys}."))
+        });
+        unseen.into_iter().chain(dropped)
     }
 }

@@ -54,6 +54,7 @@ struct Service {
     namespace: String,
     name: String,
     ports: Vec<(String, u16)>,
+    is_external: bool,
 }
 
 /// A ConfigMap whose data could be a set of headers.
@@ -85,7 +86,13 @@ pub fn gather(entry: &Entry<'_>, facts: &mut Facts) {
     } else if object.is("", "Service") {
         let port = |port: Node<'_>| Some((port.text_at("name")?.to_owned(), number(port.text_at("port")?)?));
         let (namespace, name) = identity();
-        facts.add(Service { namespace, name, ports: object.root.items_at("spec.ports").filter_map(port).collect() });
+        let is_external = object.root.text_at("spec.type") == Some("ExternalName");
+        facts.add(Service {
+            namespace,
+            name,
+            is_external,
+            ports: object.root.items_at("spec.ports").filter_map(port).collect(),
+        });
     } else if object.is("", "ConfigMap") {
         let data = || object.root.entries_at("data").map(|(key, value)| (key.text(), value.text()));
         let fits = |(key, value)| names::is_header(key) && names::is_printable(value, 4096);
@@ -186,6 +193,11 @@ impl<'f> Index<'f> {
                 "a route needs a port number, and no Service {service} with a port `{port}` is in the input"
             )),
         }
+    }
+
+    pub fn is_external(&self, namespace: &str, backend: &Backend) -> bool {
+        let services = self.services.get(backend.service.as_str()).map_or(&[][..], Vec::as_slice);
+        within(namespace, services, |service| &service.namespace).any(|service| service.is_external)
     }
 
     pub fn headers(&self, namespace: &str, name: &str) -> Option<&'f [(String, String)]> {

@@ -54,6 +54,7 @@ pub(super) fn merge<'i>(ingresses: &'i [Ingress<'i>]) -> Vec<Host<'i>> {
         host.certificate = host.members.iter().find_map(|member| certificate(member.ingress, host.name));
         note_tls(host);
     }
+    note_wider_certificates(&hosts);
     let mut twins = BTreeMap::new();
     for (&(class, name), host) in &hosts {
         twins.insert((class, name), twin(host, |other| hosts.contains_key(&(class, other))));
@@ -146,6 +147,26 @@ fn note_tls(host: &mut Host<'_>) {
                 note(format!("The host has one certificate: the Secret {} of an older Ingress.", used.secret));
             }
             _ => {}
+        }
+    }
+}
+
+/// The controller answered for every host on 443. A host with no HTTPS listener now falls to one that is wider.
+fn note_wider_certificates(hosts: &Hosts<'_>) {
+    let is_wide = |host: &Host<'_>| host.certificate.is_some() && (host.name.is_empty() || host.name.starts_with('*'));
+    for (&(class, wide), _) in hosts.iter().filter(|(_, host)| is_wide(host)) {
+        let suffix = wide.trim_start_matches('*');
+        let wide = if wide.is_empty() { "any host" } else { wide };
+        for (_, host) in hosts
+            .iter()
+            .filter(|((own, name), host)| *own == class && name.ends_with(suffix) && host.certificate.is_none())
+        {
+            for Member { ingress, .. } in &host.members {
+                let detail = format!(
+                    "HTTPS requests for it now reach the routes of {wide}. List it under spec.tls to keep them."
+                );
+                ingress.note(Some(host.name), &format!("https {}", host.name), Review, detail);
+            }
         }
     }
 }

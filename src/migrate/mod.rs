@@ -32,6 +32,8 @@ pub struct Options {
     /// Converts only the Ingresses of this class.
     pub ingress_class: Option<String>,
     pub includes_unprotected: bool,
+    /// Only some namespaces of a cluster were read.
+    pub is_namespaced: bool,
 }
 
 /// What the routes attach to.
@@ -83,7 +85,11 @@ pub fn convert(scopes: &[&Facts], options: &Options) -> Migration {
     if ingresses.is_empty() {
         return migration;
     }
-    migration.notes.extend(controller.caveat());
+    migration.notes.extend(controller.caveats());
+    if options.is_namespaced && !controller.is_seen() {
+        let reason = "the controller's ConfigMap may guard every Ingress, and was not read; add its namespace with -n";
+        migration.gaps.push(Gap::new("--namespace", reason));
+    }
     let classes: std::collections::BTreeSet<_> = ingresses.iter().map(|ingress| &ingress.class).collect();
     if classes.len() > 1 {
         migration.notes.push(format!(

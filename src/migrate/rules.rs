@@ -151,6 +151,10 @@ impl<'h> Converter<'h, '_> {
     }
 
     fn backend(&self, ingress: &Ingress<'_>, backend: &Backend) -> Result<Value, String> {
+        if self.index.is_external(ingress.namespace(), backend) {
+            let detail = "It is an ExternalName Service, which many implementations refuse as a backend.";
+            ingress.note(None, &format!("Service {}", backend.service), Review, detail);
+        }
         Ok(json!({"name": backend.service, "port": self.index.port(ingress.namespace(), backend)?}))
     }
 

@@ -12,7 +12,13 @@ pub(super) fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Res
         let severity = view.terminal.paint(style_of(finding.severity()), finding.severity().name());
         write_lines(
             out,
-            &format!("{}: {severity}[{}]: {}", plain(&finding.site.place()), finding.rule, plain(&finding.headline())),
+            &format!(
+                "{}: {severity}[{}]: {}{}",
+                plain(&finding.site.place()),
+                finding.rule,
+                plain(&finding.headline()),
+                finding.novelty()
+            ),
         )?;
     }
     summary::write_coverage(report, view, false, out)?;

@@ -1,6 +1,7 @@
 //! What a rule may know and do.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::sync::Arc;
 
 use globset::GlobSet;
@@ -46,16 +47,44 @@ pub struct Check<'c> {
     rule: &'static Rule,
     entry: &'c Entry<'c>,
     harvest: &'c mut Harvest,
+    /// The fix for the next report could not be offered, for an alias.
+    is_fix_shared: Cell<bool>,
 }
 
 impl<'c> Check<'c> {
     pub fn new(rule: &'static Rule, settings: &'c Settings, entry: &'c Entry<'c>, harvest: &'c mut Harvest) -> Self {
-        Self { target: settings.target, from: settings.current_version(entry.source()), settings, rule, entry, harvest }
+        Self {
+            target: settings.target,
+            from: settings.current_version(entry.source()),
+            settings,
+            rule,
+            entry,
+            harvest,
+            is_fix_shared: Cell::new(false),
+        }
     }
 
     pub fn report<'a>(&mut self, at: impl Into<Word<'a>>, fault: Fault) {
+        if fault.severity == Severity::Info
+            && self.settings.only_counts_infos
+            && fault.fix.is_none()
+            && self.entry.stands_alone()
+        {
+            return self.harvest.unlisted.add(self.rule.id, fault, 1);
+        }
         let site = self.site_for(at.into(), fault.severity);
-        self.harvest.findings.push(Finding::new(self.rule.id, site, fault));
+        let shared = self
+            .is_fix_shared
+            .take()
+            .then_some("--fix leaves this alone: an alias shares the text with another place.");
+        self.harvest.findings.push(Finding::new(self.rule.id, site, fault.note_if(shared)));
+    }
+
+    /// Runs part of a rule, and gives what it reported for amending.
+    pub fn reported_by(&mut self, run: impl FnOnce(&mut Self)) -> impl Iterator<Item = &mut Fault> {
+        let first = self.harvest.findings.len();
+        run(self);
+        self.harvest.findings.iter_mut().skip(first).map(|finding| &mut finding.fault)
     }
 
     /// A place to report at later, when the object is gone.
@@ -90,6 +119,7 @@ impl<'c> Check<'c> {
 
     /// A fix, unless the object's text is not one that can be edited.
     pub fn fix(&self, safety: Safety, description: impl Into<String>, changes: Vec<Change<'_>>) -> Option<Fix> {
+        self.is_fix_shared.set(changes.iter().any(Change::is_shared));
         self.entry.fix(safety, description.into(), changes)
     }
 

@@ -31,7 +31,9 @@ fn check(object: &Object<'_>, check: &mut Check<'_>) {
                 name.split_once(':').filter(|(component, _)| component.text == "kube").map_or(name, |(_, name)| name);
             Setting { name, text: value, value: parse_bool(value), removal: Change::excise(item) }
         };
-        settings(invocation.component.name(), items.map(setting).collect(), check);
+        component_flag::unless_pinned(object, invocation, check, |check| {
+            settings(invocation.component.name(), items.map(setting).collect(), check);
+        });
     }
     for (component, gates) in mappings(object) {
         let set = gates.entries().filter(|(_, value)| !value.is_null());
@@ -108,7 +110,9 @@ fn known(component: &str, name: &str, gate: &Gate, value: Option<bool>, target: 
     if let Some(introduced) = gate.introduced.filter(|&introduced| target < introduced) {
         let fault =
             Fault::error(format!("{component} will not start: the gate {name} does not exist before {introduced}"));
-        return Some(fault.label("not yet known").help(format!("Delete it until the cluster runs {introduced}.")));
+        return Some(
+            fault.label("not yet known").help(format!("Remove the gate until the cluster runs {introduced}.")),
+        );
     }
     let contradicted = gate.locked.filter(|&(_, locked)| value == Some(!locked));
     let (version, change) = match (gate.removed, contradicted) {
@@ -130,9 +134,9 @@ fn known(component: &str, name: &str, gate: &Gate, value: Option<bool>, target: 
     };
     let help = match gate.final_value() {
         Some(last) if value == Some(!last) => {
-            format!("Delete it, once nothing depends on it being {}: it will behave as {last}.", !last)
+            format!("Remove the gate, once nothing depends on it being {}: it will behave as {last}.", !last)
         }
-        _ => "Delete it; that changes nothing else.".to_owned(),
+        _ => "Remove the gate; that changes nothing else.".to_owned(),
     };
     Some(
         Fault::new(severity, message)
@@ -149,7 +153,9 @@ fn unknown(component: &str, name: &str) -> Fault {
         words::did_you_mean(name, gates::ALL.keys().copied().filter(|known| strsim::levenshtein(known, name) <= 3));
     Fault::warning(format!("{} is not a gate of upstream Kubernetes{suggestion}", words::brief(name)))
         .label("unknown, or removed long ago")
-        .help(format!("Delete it, unless your distribution adds it: an unknown gate stops {component} from starting."))
+        .help(format!(
+            "Remove the gate, unless your distribution adds it: an unknown gate stops {component} from starting."
+        ))
 }
 
 fn all_alpha(component: &str, target: Version) -> Option<Fault> {

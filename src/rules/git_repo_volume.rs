@@ -1,43 +1,74 @@
 use serde_json::json;
 
-use super::{Check, Rule, rule};
+use super::{Check, Conclusion, Rule, rule};
 use crate::document::Node;
-use crate::finding::{Change, Fault, Safety, Severity, words};
-use crate::kubernetes::{Object, PodSpec, TIMELINE};
+use crate::finding::{Change, Fault, Safety, Severity, Site, words};
+use crate::kubernetes::{Need, Object, PodSpec, TIMELINE, Version};
 use crate::source::mask_logins;
 
-pub const RULE: Rule = rule!("git-repo-volume", Error, check);
+pub const RULE: Rule = rule!("git-repo-volume", Error, check, conclude: conclude, needs: |_| [Need::WORKLOADS, &[Need::ComponentConfig]].concat());
+
+/// A volume in a live cluster, and its fault if the kubelets have the gate that brings the plugin back.
+struct Live {
+    site: Site,
+    fault: Fault,
+    postponed: Fault,
+}
+
+/// The cluster's kubelet configuration has that gate on.
+struct GateOn;
 
 /// It has git and a shell, and does not run as root.
 const GIT_IMAGE: &str = "registry.k8s.io/git-sync/git-sync:v4.7.1";
 
 fn check(object: &Object<'_>, check: &mut Check<'_>) {
-    let (disabled, locked) = (TIMELINE.git_repo.disabled, TIMELINE.git_repo.locked);
+    if object.is("kubelet.config.k8s.io", "KubeletConfiguration")
+        && object.root.bool_at("featureGates.GitRepoVolumeDriver") == Some(true)
+    {
+        check.remember(GateOn);
+    }
     for (pod, volume) in object.pod_specs.iter().flat_map(|&pod| pod.volumes().map(move |volume| (pod, volume))) {
         let Some(git_repo) = volume.get("gitRepo") else { continue };
         if volume.text_at("$patch") == Some("delete") {
             continue;
         }
-        let name = words::brief(volume.text_at("name").unwrap_or_default());
-        let breaks = check.target >= disabled;
-        let message = if breaks {
-            format!("Pods will not start: volume `{name}` is a gitRepo volume, and those are disabled")
+        let fault_from = |end| fault(volume, end, check.target).help(help(git_repo));
+        let fault = fault_from(TIMELINE.git_repo.disabled);
+        if check.is_live() {
+            check.remember(Live { site: check.site(git_repo), fault, postponed: fault_from(TIMELINE.git_repo.locked) });
         } else {
-            format!("volume `{name}` is a gitRepo volume, which stops working in {disabled}")
-        };
-        let note = if check.target >= locked {
-            format!(
-                "The API server still accepts it, so a dry run passes. From {locked} no kubelet setting brings it back."
-            )
-        } else {
-            format!("The kubelet gate GitRepoVolumeDriver=true brings it back from {disabled}, but not from {locked}.")
-        };
-        let fault =
-            Fault::new(Severity::error_if(breaks), message).label(format!("the kubelet refuses this from {disabled}"));
-        let fix = clone_instead(pod, volume, git_repo)
-            .and_then(|changes| check.fix(Safety::Unsafe, "Clone into an emptyDir from an init container", changes));
-        check.report(git_repo, fault.fix(fix).help(help(git_repo)).note(note).breaks_in(disabled));
+            let fix = clone_instead(pod, volume, git_repo).and_then(|changes| {
+                check.fix(Safety::Unsafe, "Clone into an emptyDir from an init container", changes)
+            });
+            check.report(git_repo, fault.fix(fix));
+        }
     }
+}
+
+fn conclude(conclusion: &mut Conclusion<'_>) {
+    let is_gate_on = !conclusion.facts.all::<GateOn>().is_empty();
+    for Live { site, fault, postponed } in conclusion.facts.all::<Live>() {
+        conclusion.report(site, if is_gate_on { postponed } else { fault }.clone());
+    }
+}
+
+fn fault(volume: Node<'_>, end: Version, target: Version) -> Fault {
+    let (disabled, locked) = (TIMELINE.git_repo.disabled, TIMELINE.git_repo.locked);
+    let name = words::brief(volume.text_at("name").unwrap_or_default());
+    let message = if target >= end {
+        format!("Pods will not start: volume `{name}` is a gitRepo volume, and those are disabled")
+    } else {
+        format!("volume `{name}` is a gitRepo volume, which stops working in {end}")
+    };
+    let note = if target >= locked {
+        format!(
+            "The API server still accepts it, so a dry run passes. From {locked} no kubelet setting brings it back."
+        )
+    } else {
+        format!("The kubelet gate GitRepoVolumeDriver=true brings it back from {disabled}, but not from {locked}.")
+    };
+    let fault = Fault::new(Severity::error_if(target >= end), message);
+    fault.label(format!("the kubelet refuses this from {end}")).note(note).breaks_in(end)
 }
 
 fn help(git_repo: Node<'_>) -> String {

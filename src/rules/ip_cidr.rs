@@ -1,6 +1,6 @@
 use super::{Check, Rule, rule};
 use crate::document::Node;
-use crate::finding::{Change, Fault, Fix, Safety, Severity, words};
+use crate::finding::{Change, Fault, Safety, Severity, words};
 use crate::kubernetes::address::{self, Flaw, Notation, Reading};
 use crate::kubernetes::{Need, Object, TIMELINE, Version, Word};
 
@@ -63,9 +63,9 @@ fn check(object: &Object<'_>, check: &mut Check<'_>) {
     for pod in &object.pod_specs {
         let consequence = match object.kind {
             "Pod" => {
-                "The Pod keeps running, but its labels and finalizers can no longer change, and it cannot be recreated."
+                "The Pod is not stopped, but its labels and finalizers can no longer change, and it cannot be recreated."
             }
-            "StatefulSet" => "Running Pods stay, but none can be replaced after a drain or an eviction.",
+            "StatefulSet" | "ReplicaSet" => "Running Pods stay, but none can be replaced after a drain or an eviction.",
             _ => "Running Pods stay, but none can be replaced, and the workload can no longer be scaled or labelled.",
         };
         values.each(
@@ -175,7 +175,7 @@ impl Values<'_, '_> {
             Some(reading) => reading
                 .flaw
                 .and_then(|flaw| self.flawed(value, flaw, &reading, field))
-                .map(|fault| fault.fix(self.fix(value, &reading))),
+                .map(|fault| self.with_remedy(fault, value, &reading)),
             None if value.text.eq_ignore_ascii_case("none") => Some(invalid(value, field)),
             // `{ IP }` is a placeholder that happens to be a YAML mapping.
             None if value.node.is_mapping() && !value.node.entries().any(|(key, _)| key.text().contains(':')) => {
@@ -188,26 +188,34 @@ impl Values<'_, '_> {
         }
     }
 
-    fn fix(&self, value: Word<'_>, reading: &Reading) -> Option<Fix> {
+    fn with_remedy(&self, fault: Fault, value: Word<'_>, reading: &Reading) -> Fault {
         let object = self.object;
         let path = value.node.path_from(object.root);
         let twin = [("spec.clusterIP", "spec.clusterIPs[]"), ("spec.podCIDR", "spec.podCIDRs[]")]
             .into_iter()
             .find(|(single, _)| path.starts_with(single));
         let is_immutable = twin.is_some() || matches!(object.kind, "Pod" | "Job" | "ServiceCIDR" | "IPAddress");
-        if path.starts_with("status") || (is_immutable && object.is_stored()) {
-            return None;
+        if path.starts_with("status") {
+            return fault;
+        }
+        if is_immutable && object.is_stored() {
+            let remedy = match object.kind {
+                "Node" => " The field is immutable: drain the Node, delete it and join it again before the upgrade.",
+                _ if object.is_made_from_template() => "",
+                _ => " The field is immutable, so the object has to be deleted and created again.",
+            };
+            return Fault { help: format!("{}{remedy}", fault.help).into(), ..fault };
         }
         let repeats =
             twin.filter(|&(single, _)| path == single).map(|(_, list)| object.root.select(list)).unwrap_or_default();
         let words = repeats.into_iter().filter(|node| node.has_text(value.text)).map(Word::from).chain([value]);
         let safety = if is_immutable || reading.single_host.is_some() { Safety::Unsafe } else { Safety::Safe };
         let caveat = if is_immutable { "; the field is immutable, so the object must be recreated" } else { "" };
-        self.check.fix(
+        fault.fix(self.check.fix(
             safety,
             format!("Replace with {}{caveat}", reading.canonical),
             words.map(|word| Change::set(word, &reading.canonical)).collect(),
-        )
+        ))
     }
 
     fn flawed(&self, value: Word<'_>, flaw: Flaw, reading: &Reading, field: Field) -> Option<Fault> {

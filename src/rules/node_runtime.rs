@@ -1,7 +1,7 @@
 use super::{Check, Conclusion, Rule, rule};
 use crate::finding::{Fault, Severity, Site, words};
 use crate::kubernetes::component::{Component, parse_bool};
-use crate::kubernetes::{Machine, Need, Object, PodSpec, TIMELINE, Word};
+use crate::kubernetes::{Machine, Need, Object, Placement, PodSpec, TIMELINE, Word};
 
 pub const RULE: Rule = rule!("node-runtime", Error, check, conclude: conclude, relates_objects: true, needs: |_| [Need::WORKLOADS, &[Need::NODES, Need::ComponentConfig]].concat());
 
@@ -9,6 +9,7 @@ pub const RULE: Rule = rule!("node-runtime", Error, check, conclude: conclude, r
 struct Demand {
     site: Site,
     feature: Feature,
+    placement: Placement,
 }
 
 #[derive(Clone, Copy)]
@@ -76,7 +77,11 @@ fn node(object: &Object<'_>, machine: &Machine, check: &mut Check<'_>) {
 fn demands(pod: PodSpec<'_>, check: &mut Check<'_>) {
     let host_users = pod.spec.get("hostUsers").filter(|field| field.as_bool() == Some(false));
     if let Some(field) = host_users {
-        check.remember(Demand { site: check.site(field), feature: Feature::UserNamespace });
+        check.remember(Demand {
+            site: check.site(field),
+            feature: Feature::UserNamespace,
+            placement: Placement::of(pod),
+        });
     }
     for (volume, image) in
         pod.volumes().filter_map(|volume| Some((volume, volume.get("image").filter(|_| pod.is_exact)?)))
@@ -88,6 +93,7 @@ fn demands(pod: PodSpec<'_>, check: &mut Check<'_>) {
         let has_sub_path = mounts.any(|mount| mount.text_at("subPath").or(mount.text_at("subPathExpr")).is_some());
         check.remember(Demand {
             site: check.site(image),
+            placement: Placement::of(pod),
             feature: Feature::ImageVolume { has_sub_path, has_user_namespace: host_users.is_some() },
         });
     }
@@ -113,6 +119,7 @@ fn conclude(conclusion: &mut Conclusion<'_>) {
         conclusion.facts.all::<Machine>().into_iter().filter(|machine| !machine.is_windows).collect();
     let timeline = &TIMELINE.nodes;
     for demand in conclusion.facts.all::<Demand>() {
+        let machines: Vec<_> = machines.iter().filter(|machine| demand.placement.admits(machine)).collect();
         let lacking: Vec<&String> =
             machines.iter().filter(|machine| lacks(machine, demand.feature)).map(|machine| &machine.name).collect();
         let (feature, needs) = match demand.feature {

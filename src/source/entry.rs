@@ -7,7 +7,9 @@ use super::text::Input;
 use super::trace::Mark;
 use super::{directive, excerpt, outline, patch};
 use crate::document::{Node, Span};
-use crate::finding::{Change, Fix, Gap, Location, ObjectRef, Owner, Region, Safety, Site, Source, Stored, Subject};
+use crate::finding::{
+    Change, Finding, Fix, Gap, Location, ObjectRef, Owner, Region, Safety, Site, Source, Stored, Subject,
+};
 use crate::kubernetes::{Manager, ManagerKind, Object, Origin, Word};
 
 const IGNORE: &str = "k136-lint.io/ignore";
@@ -51,6 +53,7 @@ impl<'a> Entry<'a> {
                 uid: object.root.text_at("metadata.uid").unwrap_or_default().to_owned(),
                 owner: object.controller().and_then(owner),
                 is_dormant: object.is_dormant(),
+                is_mirror: object.annotation("kubernetes.io/config.mirror").is_some(),
                 is_provided: object.is_provided(),
             })
         });
@@ -78,6 +81,14 @@ impl<'a> Entry<'a> {
                 .map(|rule| rule.trim().to_owned())
                 .collect(),
         }
+    }
+
+    /// Whether no finding on this object can be suppressed in place, or merged with one on another object.
+    pub fn stands_alone(&self) -> bool {
+        matches!(self.object.origin, Origin::Manifest | Origin::Patch)
+            && self.input.directives.is_empty()
+            && self.source().rendering.is_none()
+            && self.object.annotation(IGNORE).is_none()
     }
 
     /// A site that names only the object, unless a comment or a template makes the line matter.
@@ -134,7 +145,7 @@ impl<'a> Entry<'a> {
         site
     }
 
-    /// For a file, the operations that make the changes. For a live object, a command that does.
+    /// The operations that make the changes. Those for a live object become a command in [`Self::finish_fixes`].
     pub fn fix(&self, safety: Safety, description: String, changes: Vec<Change<'_>>) -> Option<Fix> {
         let root = self.object.root;
         let operations: Vec<_> =
@@ -149,9 +160,7 @@ impl<'a> Entry<'a> {
             preview: None,
         };
         match self.object.origin {
-            Origin::Stored if self.source().context.is_some() => {
-                fix.command = Some(patch::command(&self.object, self.source(), &operations)?)
-            }
+            Origin::Stored if self.source().context.is_some() => fix.operations = operations,
             Origin::Manifest | Origin::Patch
                 if self.source().rendering.is_none() && !self.source().path.contains(".tgz/") =>
             {
@@ -160,6 +169,24 @@ impl<'a> Entry<'a> {
             _ => return None,
         }
         Some(fix)
+    }
+
+    /// Gives one rule's findings on a live object one command for them all: the server refuses a patch that leaves a bad value.
+    pub fn finish_fixes(&self, findings: &mut [Finding]) {
+        if self.source().context.is_none() {
+            return;
+        }
+        let fixes = || findings.iter().filter_map(|finding| finding.fault.fix.as_deref());
+        let Some(safety) = fixes().map(|fix| fix.safety).max() else { return };
+        let command =
+            patch::command(&self.object, self.source(), &Vec::from_iter(fixes().flat_map(|fix| &fix.operations)));
+        for Finding { fault, .. } in findings {
+            fault.fix = fault
+                .fix
+                .take()
+                .filter(|_| command.is_some())
+                .map(|fix| Box::new(Fix { safety, command: command.clone(), operations: Vec::new(), ..*fix }));
+        }
     }
 
     /// A gap for part of this object that could not be checked.

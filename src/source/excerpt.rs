@@ -52,14 +52,16 @@ pub(super) fn of_text(text: &str, marked: Span, object: Span, secrets: &[Span]) 
     }
 }
 
-/// Hides the `user:password` of each URL.
+/// Hides the `user:password` and the query of each URL.
 pub fn mask_logins(text: &str) -> String {
     let mask = |rest: &str| {
+        let (url, after) = rest.split_at(rest.find([' ', '\n', '\r', '"', '\'']).unwrap_or(rest.len()));
+        let rest = url.split_once('?').map_or_else(|| rest.to_owned(), |(path, _)| format!("{path}?***{after}"));
         let authority = rest.split(['/', ' ', '\n']).next().unwrap_or_default();
         authority
             .rfind('@')
             .filter(|_| !authority.starts_with("git@"))
-            .map_or_else(|| rest.to_owned(), |at| format!("***{}", &rest[at..]))
+            .map_or_else(|| rest.clone(), |at| format!("***{}", &rest[at..]))
     };
     let mut parts = text.split("://");
     parts.next().map(str::to_owned).into_iter().chain(parts.map(mask)).collect::<Vec<_>>().join("://")

@@ -94,6 +94,8 @@ impl FileInputs {
             roots.push(root);
         }
 
+        let included = kustomization::included_files(&files);
+        files.extend(included.into_iter().filter(|file| !self.excludes.matches(&file.real, file.file_name().as_ref())));
         let charts = Charts::among(&files, &roots);
         let patches = kustomization::patch_files(&files, &roots);
         let generated = kustomization::component_files(&files);
@@ -109,6 +111,7 @@ impl FileInputs {
             let owner = charts.owner(&file).or_else(|| is_package().then(|| (file.clone(), false)));
             let is_plain = owner.as_ref().is_none_or(|&(_, is_guess)| is_guess);
             units.extend(owner.map(|(chart, _)| chart).filter(&mut is_first).map(Unit::Chart));
+            units.extend(self.render.charts_using(&file).filter(&mut is_first).map(Unit::Chart));
             if is_plain && is_first(&file) {
                 let origin = if patches.contains(&file.real) { Origin::Patch } else { Origin::Manifest };
                 units.push(Unit::File(file, origin));
@@ -117,6 +120,11 @@ impl FileInputs {
         units.extend(overlays.into_iter().filter(|overlay| charts.owner(overlay).is_none()).map(Unit::Overlay));
         Ok(units)
     }
+}
+
+/// Whether a file is a manifest, which no report may replace.
+pub fn holds_objects(file: &Path) -> bool {
+    walk::is_manifest_name(file) && file.is_file() && read::file(file).is_ok_and(|text| names_object(&text))
 }
 
 pub fn check_text(

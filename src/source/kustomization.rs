@@ -10,6 +10,8 @@ use crate::kubernetes::is_kustomization_name;
 
 const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
+const PATCH_FIELDS: [&str; 4] = ["patches[].path", "patches[]", "patchesStrategicMerge[]", "patchesJson6902[].path"];
+
 /// The kustomization file of a folder.
 pub(super) fn file_in(folder: &Path) -> Option<PathBuf> {
     NAMES.iter().map(|name| folder.join(name)).find(|path| path.is_file())
@@ -34,8 +36,7 @@ pub(super) fn patch_files(files: &[Found], roots: &[Found]) -> HashSet<PathBuf> 
         folders_above.collect::<BTreeSet<_>>().into_iter().filter_map(file_in).collect();
     kustomizations
         .extend(files.iter().filter(|file| is_kustomization_name(file.file_name())).map(|file| file.real.clone()));
-    let fields = ["patches[].path", "patches[]", "patchesStrategicMerge[]", "patchesJson6902[].path"];
-    kustomizations.iter().flat_map(|file| listed(file, &fields)).collect()
+    kustomizations.iter().flat_map(|file| listed(file, &PATCH_FIELDS)).collect()
 }
 
 /// The paths that a kustomization gives in some of its fields, made absolute.
@@ -49,6 +50,37 @@ pub(super) fn listed(file: &Path, fields: &[&str]) -> Vec<PathBuf> {
         names.map(|name| paths::resolve(&file.with_file_name("").join(name))).collect()
     });
     paths.unwrap_or_default()
+}
+
+/// The local files that the kustomizations among `files` deploy, at any depth, whatever their names and folders.
+pub(super) fn included_files(files: &[Found]) -> Vec<Found> {
+    let mut pending: Vec<Found> =
+        files.iter().filter(|file| is_kustomization_name(file.file_name())).cloned().collect();
+    let mut seen: HashSet<PathBuf> = pending.iter().map(|file| file.real.clone()).collect();
+    let mut included = Vec::new();
+    while let Some(file) = pending.pop() {
+        let names = with_root(&file.real, |root| {
+            let entries = ["resources[]", "bases[]", "components[]"]
+                .iter()
+                .chain(&PATCH_FIELDS)
+                .flat_map(|field| root.select(field));
+            entries
+                .map(Node::text)
+                .filter(|name| !name.is_empty() && !name.contains('\n'))
+                .map(str::to_owned)
+                .collect::<Vec<_>>()
+        });
+        for name in names.unwrap_or_default() {
+            let mut found = file.join("..").join(name);
+            found.real = paths::resolve(&found.real);
+            let inner = file_in(&found.real).map(|inner| found.join(inner.file_name().unwrap_or_default()));
+            pending.extend(inner.clone().filter(|inner| !seen.contains(&inner.real)));
+            included.extend(
+                Some(inner.unwrap_or(found)).filter(|found| found.real.is_file() && seen.insert(found.real.clone())),
+            );
+        }
+    }
+    included
 }
 
 /// The component configurations that a `configMapGenerator` takes from files with other extensions.

@@ -1,6 +1,7 @@
 //! Where objects come from. Each source hands its objects to a visitor and names its gaps.
 
 mod cluster;
+mod complaint;
 mod directive;
 mod entry;
 mod excerpt;
@@ -26,9 +27,9 @@ pub use cluster::{ClusterInputs, DeprecatedRequest, Listed, Needs, PodTwins};
 pub use entry::Entry;
 pub use excerpt::{is_safe_to_show, mask_logins, secret_spans};
 pub use exclude::{Excludes, PathGlobs};
-pub use files::FileInputs;
 #[cfg(any(test, fuzzing))]
 pub use files::check_text;
+pub use files::{FileInputs, holds_objects};
 pub use helm::{RenderOptions, ValueSet};
 pub use reach::Reach;
 pub use text::Comment;

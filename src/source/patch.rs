@@ -1,5 +1,8 @@
 //! The `kubectl patch` that would make a fix to a live object.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
 use super::excerpt;
@@ -10,20 +13,28 @@ use crate::kubernetes::Object;
 const LONGEST_VALUE: usize = 300;
 
 /// Gives nothing where the object cannot be patched, or where its owner would undo the patch.
-pub(super) fn command(object: &Object<'_>, source: &Source, operations: &[Operation]) -> Option<String> {
+pub(super) fn command(object: &Object<'_>, source: &Source, operations: &[&Operation]) -> Option<String> {
     if matches!(object.kind, "Pod" | "Job" | "Secret") || object.controller().is_some() {
         return None;
     }
     let before = object.root.to_value();
     let mut after = before.clone();
     let mut patch = Vec::new();
+    // Splices go from the end of their string, so that each leaves the others' positions alone.
+    let mut operations = operations.to_vec();
+    operations.sort_by_key(|operation| match &operation.action {
+        Action::Splice(range, _) | Action::Excise(range) => Reverse(range.start),
+        _ => Reverse(0),
+    });
+    operations.iter().try_for_each(|operation| operation.apply(&mut after))?;
+    let mut replaced = HashSet::new();
     for operation in operations {
-        operation.apply(&mut after)?;
         let path = operation.pointer();
         match &operation.action {
             Action::Put(key, value) => {
                 patch.push(json!({"op": "add", "path": format!("{path}/{key}"), "value": value}))
             }
+            Action::Replace(_) | Action::Splice(..) | Action::Excise(_) if !replaced.insert(path.clone()) => {}
             Action::Replace(_) | Action::Splice(..) | Action::Excise(_) => {
                 // The test keeps the patch from landing on another list element, if the object has changed since.
                 let old = before.pointer(&path).filter(|old| {

@@ -5,6 +5,8 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
+use super::complaint;
+
 const MAX_OUTPUT_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, thiserror::Error)]
@@ -42,7 +44,8 @@ pub(super) fn output(command: &mut Command, limit: Duration) -> Result<String, F
     if status.success() {
         Ok(crate::document::decode(bytes).0)
     } else {
-        Err(Failure::Refused(reason(&String::from_utf8_lossy(&complaint), status)))
+        let reason = complaint::reason(&String::from_utf8_lossy(&complaint));
+        Err(Failure::Refused(if reason.is_empty() { status.to_string() } else { reason }))
     }
 }
 
@@ -54,23 +57,4 @@ fn drain(pipe: Option<impl Read + Send + 'static>) -> mpsc::Receiver<Vec<u8>> {
         sender.send(bytes)
     });
     receiver
-}
-
-/// The error itself, without the warnings before it. It stops where a program starts to quote its input.
-fn reason(complaint: &str, status: std::process::ExitStatus) -> String {
-    let error = complaint
-        .rfind("Error: ")
-        .or(complaint.rfind("error: "))
-        .filter(|_| !complaint.starts_with("Error: "))
-        .map_or(complaint, |at| &complaint[at..]);
-    let error =
-        ["Use --debug", "map[", "{\""].iter().fold(error, |text, marker| text.split(marker).next().unwrap_or(text));
-    let words = error
-        .trim_start_matches("Error: ")
-        .trim_start_matches("error: ")
-        .split_whitespace()
-        .take(80)
-        .collect::<Vec<_>>()
-        .join(" ");
-    if words.is_empty() { status.to_string() } else { words }
 }

@@ -11,11 +11,38 @@ use crate::document::{self, MAX_INPUT_BYTES};
 /// How long a named pipe may go without a writer.
 const PIPE_WAIT: Duration = Duration::from_secs(1);
 
+#[cfg(unix)]
+const PART: usize = 2 << 20;
+
 pub(super) fn file(path: &Path) -> io::Result<String> {
     text(File::open(path).and_then(|file| {
         let size = file.metadata()?.len();
+        within_limit(size)?;
+        #[cfg(unix)]
+        if size > 2 * PART as u64 {
+            return in_parts(file, size);
+        }
         bytes(file, size)
     })?)
+}
+
+/// The time goes into mapping fresh memory, which threads can share.
+#[cfg(unix)]
+fn in_parts(mut file: File, size: u64) -> io::Result<Vec<u8>> {
+    use std::io::{Seek, SeekFrom};
+    use std::os::unix::fs::FileExt;
+
+    use rayon::prelude::*;
+
+    let length = usize::try_from(size).map_err(io::Error::other)?;
+    let mut bytes: Vec<u8> = bytemuck::allocation::try_zeroed_vec(length).map_err(|()| io::ErrorKind::OutOfMemory)?;
+    bytes
+        .par_chunks_mut(PART)
+        .enumerate()
+        .try_for_each(|(index, part)| file.read_exact_at(part, (index * PART) as u64))?;
+    file.seek(SeekFrom::Start(size))?;
+    file.take(MAX_INPUT_BYTES + 1 - size).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// Reads what the user named, which may be a pipe such as `<(helm template .)`.
@@ -39,7 +66,6 @@ pub(super) fn stream(reader: impl Read) -> io::Result<String> {
 }
 
 fn bytes(reader: impl Read, size: u64) -> io::Result<Vec<u8>> {
-    within_limit(size)?;
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(usize::try_from(size).map_err(io::Error::other)? + 1)?;
     reader.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes)?;

@@ -144,3 +144,38 @@ fn the_init_container_puts_the_files_where_the_volume_had_them() {
         }
     }
 }
+
+#[test]
+fn a_version_that_a_kustomize_patch_relies_on_is_left_alone() {
+    let job = "apiVersion: batch/v1beta1\nkind: CronJob\nmetadata: {name: a}\n";
+    let ingress = "apiVersion: networking.k8s.io/v1beta1\nkind: Ingress\nmetadata: {name: a}\nspec:\n  backend: {serviceName: a, servicePort: 80}\n";
+    let flux = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nspec: {patches: [{target: {version: v1beta1}}]}";
+    let cases = [
+        (job, "patches: [{target: {version: v1beta1, kind: CronJob}, patch: x}]", false),
+        (job, "patchesJson6902: [{target: {group: batch, version: v1beta1}, path: p.json}]", false),
+        (job, flux, false),
+        (job, "patches: [{target: {group: batch, kind: CronJob}, path: p.json}]", true),
+        (job, "patches: [{target: {version: v1beta1, kind: Ingress}, patch: x}]", true),
+        (ingress, "patches: [{target: {kind: Ingress}, patch: '[{path: /spec/backend/serviceName}]'}]", false),
+        (ingress, "patches: [{target: {kind: Ingress}, path: p.json}]", false),
+        (ingress, "patches: [{target: {kind: Ingress}, patch: '[{path: /spec/rules/0/host}]'}]", true),
+    ];
+    for (object, kustomization, is_fixed) in cases {
+        let project = Project::new(&[("a.yaml", object), ("kustomization.yaml", kustomization)]);
+        let report = project.report("--fix --unsafe-fixes").to_string();
+        assert_eq!(project.read("a.yaml") != object, is_fixed, "{kustomization}");
+        assert_eq!(report.contains("a patch in kustomization.yaml may rely on"), !is_fixed, "{kustomization}");
+    }
+}
+
+#[test]
+fn a_fix_that_an_alias_prevents_says_so() {
+    let report = lint(BAD.replace("{ip: 010.0.0.1}", "&a {ip: 010.0.0.1}, *a"), "");
+    assert_has(&findings(&report)[0]["notes"].to_string(), "an alias shares the text");
+}
+
+#[test]
+fn an_old_daemon_set_keeps_its_update_strategy() {
+    let old = "apiVersion: extensions/v1beta1\nkind: DaemonSet\nspec:\n  selector: {}\n  updateStrategy:\n    rollingUpdate: {maxUnavailable: 2}\n  template: {spec: {containers: [{image: a}]}}\n";
+    assert_has(&fixed(old, "--unsafe-fixes"), "    type: OnDelete\n");
+}

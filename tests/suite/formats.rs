@@ -92,3 +92,12 @@ fn one_run_prints_for_people_and_writes_files_and_the_job_summary() {
     assert_has(&project.read("out.xml"), "failures=\"2\"");
     assert_eq!(project.run("--report json=missing/out.json").code, 2);
 }
+
+#[test]
+fn a_report_replaces_an_earlier_report_but_never_a_manifest() {
+    let project = Project::new(&[("a.yaml", GOOD)]);
+    for arguments in ["--report json=a.yaml", "--write-baseline a.yaml"] {
+        assert_eq!((project.run(arguments).code, project.read("a.yaml")), (2, GOOD.to_owned()));
+    }
+    assert_eq!([0, 1].map(|_| project.run("--report json=report.json").code), [0, 0]);
+}

@@ -249,3 +249,30 @@ fn charts_that_flux_and_argo_cd_install_are_counted() {
     let input = "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease}\n---\n{apiVersion: argoproj.io/v1alpha1, kind: Application, spec: {source: {chart: a}}}";
     assert_eq!(lint(input, "")["summary"]["unrendered_charts"], 2);
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn a_configured_values_file_stands_for_its_chart_and_crds_have_lines() {
+    let project = Project::new(&[
+        ("k136-lint.toml", "[[chart]]\npath = 'shop'\nname = 'prod'\nvalues = ['prod.yaml']"),
+        ("prod.yaml", "ip: 010.0.0.2\n"),
+        ("shop/Chart.yaml", "{apiVersion: v2, name: shop, version: 1.0.0}"),
+        ("shop/templates/a.yaml", &BAD.replace("010.0.0.1", "'{{ .Values.ip }}'")),
+        ("shop/crds/a.yaml", &format!("{BAD}---\n{}", BAD.replace("bad", "other"))),
+    ]);
+    assert_eq!(places(&project.report("prod.yaml")), ["prod.yaml 1", "shop/crds/a.yaml 6", "shop/crds/a.yaml 13"]);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_failure_is_one_gap_and_quotes_no_value() {
+    let project = Project::new(&[
+        ("shop/Chart.yaml", "{apiVersion: v2, name: shop, version: 1.0.0}"),
+        ("shop/templates/a.yaml", "apiVersion: v1\nkind: Secret\nstringData:\n  a: {{ .Values.password }}\n"),
+    ]);
+    let reasons = gaps(&project.report("--set 'password=*hunter2'")).concat();
+    assert_has(&reasons, "unknown anchor");
+    assert_lacks(&reasons, "hunter2");
+    project.write("shop/Chart.yaml", "apiVersion: v2\nname: a: b\n");
+    assert_eq!(gaps(&project.report("")).len(), 1);
+}

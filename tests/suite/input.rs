@@ -157,3 +157,44 @@ fn objects_are_found_in_openshift_templates_and_generated_config_maps() {
     ]);
     assert_eq!(places(&project.report("")), ["proxy.conf 3", "template.yaml 4"]);
 }
+
+#[test]
+fn what_a_kustomization_deploys_is_read_whatever_its_name_and_folder() {
+    let project = Project::new(&[
+        ("prod/kustomization.yaml", "resources: [../base, own.txt, https://example.com/remote, .]"),
+        ("prod/own.txt", BAD),
+        ("base/kustomization.yaml", "resources: [used.yaml, ../prod]"),
+        ("base/used.yaml", BAD),
+        ("base/unused.yaml", BAD),
+    ]);
+    assert_eq!(places(&project.report("prod")), ["base/used.yaml 6", "prod/own.txt 6"]);
+    assert_eq!(places(&project.report("prod --exclude base")), ["prod/own.txt 6"]);
+    assert_eq!(findings(&project.report("")).len(), 3);
+}
+
+#[test]
+fn infos_count_the_same_whether_or_not_they_are_listed() {
+    let summary = |arguments: &str| {
+        run_in(repository(), &format!("fixtures --no-render -o json {arguments}")).json()["summary"].clone()
+    };
+    assert!(summary("")["infos"].as_u64() > Some(20));
+    assert_eq!(summary(""), summary("--min-severity info"));
+}
+
+#[test]
+fn a_large_json_list_is_read_alike_however_it_is_laid_out() {
+    let item = |number| serde_json::json!({"apiVersion": "v1", "kind": "Endpoints", "metadata": {"name": format!("n{number}")}, "subsets": [{"addresses": [{"ip": "010.0.0.1"}]}]});
+    let list = serde_json::json!({"apiVersion": "v1", "items": Vec::from_iter((0..600).map(item)), "kind": "List"});
+    let pretty = format!("{list:#}\n");
+    let layouts = [
+        (pretty.clone(), 600),
+        (list.to_string(), 600),
+        (pretty.replace('\n', "\r\n"), 600),
+        (pretty.replacen("},\n    {", "}, {", 3), 600),
+        (pretty.repeat(2), 1200),
+    ];
+    for (text, count) in layouts {
+        let report = lint(text, "");
+        assert_eq!((findings(&report).len(), gaps(&report)), (count, vec![]));
+    }
+}

@@ -39,7 +39,7 @@ fn a_fault_in_a_shared_base_is_one_finding_that_names_the_overlays() {
     );
     assert_eq!(rows, [r#"base/all.yaml 7 unsafe ["-prod","staging"]"#]);
     let alone = overlays("").report("--kustomize staging");
-    assert_eq!(columns(&alone["findings"], "location/path location/line object/name"), ["base/all.yaml 7 staging-web"]);
+    assert_eq!(columns(&alone["findings"], "location/path location/line object/name"), ["base/all.yaml 7 web"]);
 }
 
 #[test]

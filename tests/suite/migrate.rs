@@ -266,3 +266,30 @@ fn text_from_manifests_stays_text() {
         assert_lacks(&run.stdout, &format!("name: {word}\n"));
     }
 }
+
+#[test]
+fn the_config_map_that_a_controller_names_is_followed() {
+    let container =
+        json!({"image": "registry.k8s.io/ingress-nginx/controller:v1.15.1", "args": ["--configmap=edge/own"]});
+    let controller = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a", "namespace": "edge"}, "spec": {"containers": [container]}});
+    let config = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "own", "namespace": "edge"}, "data": {"ssl-redirect": "false", "use-proxy-protocol": "true"}});
+    let mut secure = ingress("web", "a.example.com", &["/"], &[]);
+    secure["spec"]["tls"] = json!([{"hosts": ["a.example.com"], "secretName": "tls"}]);
+    let (seen, unseen) = (migrate(&[controller, config.clone(), secure.clone()], ""), migrate(&[config, secure], ""));
+    assert_eq!([&seen, &unseen].map(|run| run.stdout.contains("RequestRedirect")), [false, true]);
+    assert_eq!([&seen, &unseen].map(|run| run.stderr.contains("was not seen")), [false, true]);
+    assert_has(&seen.stderr, "use-proxy-protocol");
+}
+
+#[test]
+fn a_wider_certificate_and_an_external_name_need_review() {
+    let mut wide = ingress("wide", "*.example.com", &["/"], &[]);
+    wide["spec"]["tls"] = json!([{"hosts": ["*.example.com"], "secretName": "tls"}]);
+    let service = json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "app", "namespace": "shop"}, "spec": {"type": "ExternalName"}});
+    let run = migrate(&[wide, ingress("app", "a.example.com", &["/"], &[]), service], "");
+    assert_has(
+        &run.stdout,
+        "needs review: https a.example.com: HTTPS requests for it now reach the routes of *.example.com",
+    );
+    assert_has(&run.stdout, "needs review: Service app: It is an ExternalName");
+}

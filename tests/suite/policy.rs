@@ -142,3 +142,14 @@ fn a_baseline_that_cannot_be_read_is_a_usage_error() {
         assert_has(&run.stderr, message);
     }
 }
+
+#[test]
+fn a_second_gap_in_a_recorded_file_is_new() {
+    let project = Project::new(&[("a.yaml", &format!("{GOOD}---\n{BROKEN}"))]);
+    project.run("--write-baseline known.json");
+    assert_eq!(project.run("--baseline known.json").code, 0);
+    project.write("a.yaml", format!("{GOOD}---\n{BROKEN}---\n{BROKEN}"));
+    assert_eq!(project.run("--baseline known.json").code, 3);
+    project.run("--write-baseline known.json");
+    assert_eq!(project.run("--baseline known.json").code, 0);
+}

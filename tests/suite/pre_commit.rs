@@ -43,6 +43,12 @@ fn a_bad_commit_is_stopped_and_a_good_one_passes() {
     ]);
     assert_eq!(chart.code, 0, "{}", chart.stderr);
     assert_has(&chart.stderr, "not checked: shop");
+    let helper = |version: &str| format!("{{{{ define \"version\" }}}}{version}{{{{ end }}}}");
+    let job = "apiVersion: {{ include \"version\" . }}\nkind: CronJob\nmetadata: {name: a}\n";
+    let with_helper =
+        |version| commit(&[("shop/templates/a.yaml", job), ("shop/templates/_helpers.tpl", &helper(version))]).code;
+    assert_eq!(["batch/v1", "batch/v1beta1"].map(with_helper), [0, 1]);
+    project.write("shop/templates/_helpers.tpl", helper("batch/v1"));
     let bad = commit(&[("app.yaml", BAD)]);
     assert_eq!(bad.code, 1);
     assert_has(&bad.stderr, "error[ip-cidr]");

@@ -207,3 +207,76 @@ fn stored_evidence_blocks_only_while_it_is_fresh() {
         "warning last-applied null"
     );
 }
+
+fn verdicts(text: &str, arguments: &str) -> Vec<String> {
+    columns(&lint(text, arguments)["findings"], "rule severity")
+}
+
+#[test]
+fn an_api_server_needs_flags_that_its_version_has() {
+    let pod = |flags: &str| {
+        format!(
+            "{{apiVersion: v1, kind: Pod, spec: {{containers: [{{image: a, command: [kube-apiserver, {flags}]}}]}}}}"
+        )
+    };
+    let cases = [
+        ("--peer-ca-file=a", "1.35", true),
+        ("--peer-ca-file=a", "1.36", false),
+        ("--peer-ca-file=a, --feature-gates=UnknownVersionInteroperabilityProxy=true", "1.35", false),
+        ("--peer-ca-file=a, --feature-gates=UnknownVersionInteroperabilityProxy=false", "1.36", true),
+        ("--runtime-config=batch/v2alpha1=true", "1.34", true),
+        ("--runtime-config=storagemigration.k8s.io/v1beta1=true", "1.34", true),
+        ("--runtime-config=storagemigration.k8s.io/v1beta1=true", "1.35", false),
+    ];
+    for (flags, target, fails) in cases {
+        let expected = Vec::from_iter(fails.then_some("component-flag error"));
+        assert_eq!(verdicts(&pod(flags), &format!("-t {target}")), expected, "{flags} at {target}");
+    }
+}
+
+#[test]
+fn a_component_in_a_workload_is_judged_by_its_own_image() {
+    let spec =
+        |tag: &str| format!("{{containers: [{{image: 'kube-apiserver:{tag}', args: [--cloud-provider=external]}}]}}");
+    let workload =
+        |tag| format!("{{apiVersion: apps/v1, kind: Deployment, spec: {{template: {{spec: {}}}}}}}", spec(tag));
+    assert_eq!(verdicts(&workload("v1.31.3"), ""), ["component-flag warning"]);
+    assert_eq!(verdicts(&workload("v1.33.0"), ""), ["component-flag error"]);
+    assert_eq!(
+        verdicts(&format!("{{apiVersion: v1, kind: Pod, spec: {}}}", spec("v1.31.3")), ""),
+        ["component-flag error"]
+    );
+}
+
+#[test]
+fn no_kind_survives_in_a_version_that_is_gone() {
+    assert_eq!(verdicts("{apiVersion: extensions/v1beta1, kind: Job}", ""), ["api-version error"]);
+    assert_eq!(verdicts("{apiVersion: example.com/v1beta1, kind: Job}", ""), [""; 0]);
+    let metric = "{object: {describedObject: {apiVersion: extensions/v1beta1, kind: Ingress}}}";
+    let autoscaler =
+        format!("{{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, spec: {{metrics: [{metric}]}}}}");
+    assert_eq!(verdicts(&autoscaler, ""), ["api-version error"]);
+}
+
+#[test]
+fn only_the_nodes_that_a_selector_admits_count() {
+    let node = |name: &str, kernel: &str| {
+        format!(
+            "{{apiVersion: v1, kind: Node, metadata: {{name: {name}, labels: {{pool: {name}}}}}, status: {{nodeInfo: {{kernelVersion: {kernel}}}}}}}\n---\n"
+        )
+    };
+    let with = |selector: &str| {
+        let pod = format!("{{apiVersion: v1, kind: Pod, spec: {{hostUsers: false, nodeSelector: {{{selector}}}}}}}");
+        verdicts(&(node("old", "5.4.0") + &node("new", "6.8.0") + &pod), "")
+    };
+    assert_eq!(with(""), ["node-runtime warning"]);
+    assert_eq!(with("pool: old"), ["user-namespaces warning"]);
+    assert_eq!(with("pool: new"), [""; 0]);
+}
+
+#[test]
+fn a_token_in_a_repository_address_is_not_repeated() {
+    let pod = GIT_REPO_POD.replace("repository: site", "repository: 'https://me:one@example.com/a.git?token=two'");
+    let report = lint(format!("{{apiVersion: v1, kind: Pod, spec: {pod}}}"), "");
+    assert_has(findings(&report)[0]["help"].as_str().unwrap(), "git clone https://***@example.com/a.git?***`");
+}

@@ -87,10 +87,11 @@ fn mixed_versions(upgrade: &Upgrade<'_>, servers: usize) -> Step {
         format!(" Today some have no --peer-ca-file{}.", naming(&lacking))
     };
     Step::new(
-        "Set up the mixed version proxy",
+        "Prepare the mixed version proxy",
         format!(
             "{risk} From {since} a server passes such a request on, if it has --peer-ca-file, --proxy-client-cert-file, \
-             --proxy-client-key-file and --requestheader-client-ca-file.{state}"
+             --proxy-client-key-file and --requestheader-client-ca-file.{state} Add --peer-ca-file to a server only once it runs \
+             {since}: an older one does not start with it, unless its gate is on."
         ),
     )
 }

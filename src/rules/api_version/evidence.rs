@@ -68,7 +68,7 @@ fn expiring<'c>(api_version: &str, object: &Object<'_>, check: &Check<'c>) -> Op
 }
 
 fn record(object: &Object<'_>, check: &mut Check<'_>) {
-    let (Some((_, fault)), Some(release)) =
+    let (Some((api, fault)), Some(release)) =
         (expiring(object.api_version, object, check), check.subject().source.release.clone())
     else {
         return;
@@ -77,6 +77,15 @@ fn record(object: &Object<'_>, check: &mut Check<'_>) {
         (
             "The running workload is not affected. A rollback or an uninstall that runs this hook fails once the version is gone.",
             "Upgrade the release to a chart that uses the new version.",
+        )
+    } else if check.from.is_some_and(|from| !api.exists_in(from)) {
+        (
+            "The running workload is not affected, but the version is gone already, so `helm upgrade` fails even with a corrected chart.",
+            if release.is_newest {
+                "Run `helm mapkubeapis`, then upgrade the release."
+            } else {
+                "Delete the records of the later, unfinished revisions (`sh.helm.release.v1.NAME.vN`), since `helm mapkubeapis` rewrites only the newest. Then run it, and upgrade the release."
+            },
         )
     } else if release.is_newest {
         (
@@ -150,9 +159,10 @@ fn weigh(
     let by = manager.map_or_else(String::new, |manager| format!(" by {}", words::brief(manager)));
     let on = time.map_or_else(String::new, |time| format!(" at {}", words::brief(time)));
     let source = if evidence == "last-applied" { "the last-applied annotation" } else { "managedFields" };
+    let written = if manager.or(time).is_some() { ", written" } else { "" };
     let is_stale = is_outdated || check.from.is_some_and(|from| !api.exists_in(from));
     let fault = Fault { message: format!("its manifest needs a new apiVersion: {}", fault.message).into(), help: format!("{} {clear}", fault.help).into(), ..fault }
-        .note(format!("The evidence is {source}, written{by}{on}. The running object is not affected; the next apply with that version fails."))
+        .note(format!("The evidence is {source}{written}{by}{on}. The running object is not affected; the next apply with that version fails."))
         .detail("evidence", evidence)
         .detail("writer", manager)
         .detail("time", time)

@@ -91,7 +91,10 @@ fn workload<'a>(object: &Object<'a>, spec: Node<'a>) -> Changes<'a> {
             json!({"strategy": {"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 1}}, "progressDeadlineSeconds": i32::MAX, "revisionHistoryLimit": i32::MAX})
         }
         ("Deployment", _) => json!({"revisionHistoryLimit": 2}),
-        ("DaemonSet" | "StatefulSet", _) if spec.at("updateStrategy.rollingUpdate").is_none() => {
+        // A StatefulSet with OnDelete may not have `rollingUpdate`.
+        (kind @ ("DaemonSet" | "StatefulSet"), _)
+            if kind == "DaemonSet" || spec.at("updateStrategy.rollingUpdate").is_none() =>
+        {
             json!({"updateStrategy": {"type": "OnDelete"}})
         }
         _ => json!({}),

@@ -1,16 +1,17 @@
 mod advice;
 mod evidence;
 mod migration;
+mod patches;
 mod reference;
 
 use self::advice::Advice;
-use super::{Check, Rule, Settings, admission_webhook, rule};
+use super::{Check, Conclusion, Rule, Settings, admission_webhook, rule};
 use crate::document::Node;
 use crate::finding::{Fault, Severity};
 use crate::kubernetes::lifecycle::{self, Api, Class};
 use crate::kubernetes::{Need, Object, Origin};
 
-pub const RULE: Rule = rule!("api-version", Error, check, conclude: evidence::conclude, needs: needs);
+pub const RULE: Rule = rule!("api-version", Error, check, conclude: conclude, needs: needs);
 
 /// Kinds that controllers write in great numbers, and that nobody applies.
 const MACHINE_MADE: [&str; 14] = [
@@ -48,12 +49,15 @@ fn needs(settings: &Settings) -> Vec<Need> {
 
 fn check(object: &Object<'_>, check: &mut Check<'_>) {
     reference::check(object, check);
+    patches::gather(object, check);
     let is_embedded = object.root.host().is_some();
     if matches!(object.origin, Origin::Stored | Origin::Release) && !is_embedded {
         return evidence::check(object, check);
     }
     if let Some(api) = lifecycle::find_among(&check.settings.custom_apis, object.api_version, object.kind) {
         manifest(object, api, check);
+    } else {
+        unlisted_kind(object, check);
     }
     let nested = match (object.group, object.kind) {
         (_, "AdmissionConfiguration") if object.group.starts_with("apiserver.") => {
@@ -63,6 +67,26 @@ fn check(object: &Object<'_>, check: &mut Check<'_>) {
         _ => Vec::new(),
     };
     nested.into_iter().for_each(|configuration| nested_configuration(configuration, check));
+}
+
+fn conclude(conclusion: &mut Conclusion<'_>) {
+    evidence::conclude(conclusion);
+    patches::conclude(conclusion);
+}
+
+/// A built-in kind that the table does not have in this version, of which nothing at all is left.
+fn unlisted_kind(object: &Object<'_>, check: &mut Check<'_>) -> Option<()> {
+    let current = lifecycle::versions_of(object.kind).iter().rfind(|api| api.is_settled_in(check.target))?;
+    let siblings = lifecycle::ALL.iter().filter(|api| api.api_version == object.api_version && api.class == Class::Api);
+    let removals: Option<Vec<_>> = siblings.map(|api| api.removed.filter(|_| !api.is_planned)).collect();
+    let removed = removals?.into_iter().max().filter(|&removed| removed <= check.target)?;
+    let fault = Fault::new(
+        Severity::error_if(object.origin != Origin::Patch),
+        format!("{} has had no {}, nor any other kind, since {removed} at the latest", object.api_version, object.kind),
+    );
+    let fault = fault.label("not served").help(format!("Use {}, and compare the two schemas.", current.api_version));
+    check.report(object.root.get("apiVersion").unwrap_or(object.headline()), fault.breaks_in(removed));
+    Some(())
 }
 
 fn manifest(object: &Object<'_>, api: &Api, check: &mut Check<'_>) {
@@ -76,13 +100,20 @@ fn manifest(object: &Object<'_>, api: &Api, check: &mut Check<'_>) {
             .note("A patch is not sent to the server, but has to name the version of the object that it patches.");
     }
     if check.is_version_guessed() && fault.severity == Severity::Error {
-        let reason = "The chart reads .Capabilities.APIVersions, and Helm's offline list has removed versions too. It may choose correctly on a cluster.";
+        let reason = "The chart reads .Capabilities.APIVersions, and Helm's offline list has removed versions too. It may choose correctly on a cluster. Pass the chart's folder for a definite answer.";
         fault = advice::doubtful(fault, reason.to_owned());
     }
     // An item of a typed List may leave its version to the List.
     let version = object.root.get("apiVersion");
     let fix = version.and_then(|version| migration::fix(object, version, &advice, check));
-    check.report(version.unwrap_or(object.headline()), fault.fix(fix));
+    let (at, fault) = (version.unwrap_or(object.headline()), fault.fix(fix));
+    match advice.replacement.filter(|_| fault.fix.is_some()) {
+        Some(new) => {
+            let new_group = lifecycle::group_of(new.api_version);
+            check.remember(patches::Fixable { site: check.site(at), fault, new_group });
+        }
+        None => check.report(at, fault),
+    }
 }
 
 /// A kubeconfig's plugin names only a version.

@@ -17,24 +17,27 @@ static EXPIRING_VERSIONS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
 });
 
 pub(super) fn check(object: &Object<'_>, check: &mut Check<'_>) {
-    if let Some(target) =
-        object.is("autoscaling", "HorizontalPodAutoscaler").then(|| object.root.at("spec.scaleTargetRef")).flatten()
-    {
-        scale_target(target, check);
+    if object.is("autoscaling", "HorizontalPodAutoscaler") {
+        for (path, role) in
+            [("spec.scaleTargetRef", "scale target"), ("spec.metrics[].object.describedObject", "metric's object")]
+        {
+            for target in object.root.select(path) {
+                autoscaled(target, role, check);
+            }
+        }
     }
     for webhook in admission_webhook::webhooks(object) {
         webhook.items_at("rules").for_each(|rule| webhook_rule(webhook, rule, check));
     }
 }
 
-fn scale_target(target: Node<'_>, check: &mut Check<'_>) -> Option<()> {
+fn autoscaled(target: Node<'_>, role: &str, check: &mut Check<'_>) -> Option<()> {
     let version = target.get("apiVersion")?;
     let api = lifecycle::find_among(&check.settings.custom_apis, version.text(), target.text_at("kind")?)?;
     let advice = Advice::new(api, None, check);
     let (fault, new) = (advice.fault()?, advice.replacement.as_ref()?);
-    let fault =
-        Fault { message: format!("its scale target needs a new apiVersion: {}", fault.message).into(), ..fault };
-    let fault = fault.help(format!("Set scaleTargetRef.apiVersion to {}.", new.api_version));
+    let fault = Fault { message: format!("its {role} needs a new apiVersion: {}", fault.message).into(), ..fault };
+    let fault = fault.help(format!("Set {}.apiVersion to {}.", target.key()?.text(), new.api_version));
     let fault = if lifecycle::group_of(new.api_version) == api.group() {
         doubtful(fault, "The autoscaler looks its target up by group and kind, so it still finds it.".to_owned())
     } else {

@@ -3,10 +3,11 @@
 use super::rows;
 use crate::document::Node;
 use crate::finding::{Fault, Site, words};
-use crate::kubernetes::component::{Component, Invocation};
+use crate::kubernetes::component::{Component, Invocation, parse_bool};
 use crate::kubernetes::{Object, TIMELINE};
 use crate::rules::{Check, Conclusion};
 
+const PROXY_GATE: &str = "UnknownVersionInteroperabilityProxy";
 const PEER_FLAGS: [&str; 4] =
     ["--peer-ca-file", "--proxy-client-cert-file", "--proxy-client-key-file", "--requestheader-client-ca-file"];
 
@@ -39,17 +40,23 @@ pub(super) fn check(invocation: &Invocation<'_>, check: &mut Check<'_>) {
             fault.label("conflicts").help("Delete the key file flags; the external signer supplies the keys."),
         );
     }
-    if let Some(container) = invocation.container.filter(|_| !check.subject().is_partial) {
-        let gates = flags
-            .0
-            .iter()
-            .filter(|flag| flag.is("feature-gates"))
-            .filter_map(|flag| flag.value)
-            .flat_map(|list| list.text.split(','));
-        let asks_for_proxy = gates
-            .filter_map(|gate| gate.trim().strip_prefix("UnknownVersionInteroperabilityProxy="))
-            .next_back()
-            .map(|value| value == "true");
+    if check.subject().is_partial {
+        return;
+    }
+    let gate = |name: &str| {
+        let lists = flags.0.iter().filter(|flag| flag.is("feature-gates")).filter_map(|flag| flag.value);
+        let mut settings = lists.flat_map(|list| list.text.split(',')).filter_map(|gate| gate.split_once('='));
+        settings.rfind(|(key, _)| key.trim() == name).map(|(_, value)| parse_bool(value.trim()) != Some(false))
+    };
+    let (asks_for_proxy, since) = (gate(PROXY_GATE), TIMELINE.features.mixed_version_proxy);
+    if let Some(flag) = flags.get("peer-ca-file").filter(|_| flags.value("peer-ca-file").is_some())
+        && !asks_for_proxy.unwrap_or(check.target >= since || gate("AllAlpha") == Some(true))
+    {
+        let fault = Fault::error(format!("kube-apiserver will not start: --peer-ca-file needs the gate {PROXY_GATE}"));
+        let help = format!("Turn the gate on, or remove the flag. The gate is on by default from {since}.");
+        check.report(flag.name, fault.label("the gate is off").help(help));
+    }
+    if let Some(container) = invocation.container {
         let missing = PEER_FLAGS.into_iter().filter(|name| flags.value(name).is_none()).collect();
         check.remember(Server {
             site: check.site(container.get("command").unwrap_or(container)),
@@ -68,7 +75,11 @@ pub(super) fn conclude(conclusion: &mut Conclusion<'_>) {
         let fault =
             Fault::info(format!("the mixed version proxy cannot work without {}", words::list(&server.missing, 4)))
                 .label("flags are missing");
-        let help = "Add them to every API server. During an upgrade, one that lacks a resource then passes the request on instead of answering 404.";
+        let help = format!(
+            "Add them to each API server once it runs {}, or has the gate {PROXY_GATE} on: before that, --peer-ca-file stops it \
+             from starting. During an upgrade, one that lacks a resource then passes the request on instead of answering 404.",
+            TIMELINE.features.mixed_version_proxy
+        );
         conclusion.report(&server.site, fault.help(help));
     }
 }

@@ -5,15 +5,17 @@ pub(super) use self::table::rows;
 use super::{Check, Rule, rule};
 use crate::document::Node;
 use crate::finding::{Fault, Severity, words};
-use crate::kubernetes::component::{Component, Flag};
-use crate::kubernetes::{Need, Object, Word};
+use crate::kubernetes::component::{Component, Flag, Invocation};
+use crate::kubernetes::{Image, Need, Object, Word, lifecycle};
 
 pub const RULE: Rule = rule!("component-flag", Error, check, conclude: api_server::conclude, relates_objects: true, needs: |_| [Need::WORKLOADS, &[Need::NODES, Need::ComponentConfig]].concat());
 
 fn check(object: &Object<'_>, check: &mut Check<'_>) {
     for invocation in &object.invocations {
-        invocation.flags.0.iter().for_each(|&each| flag(invocation.component, each, check));
-        api_server::check(invocation, check);
+        unless_pinned(object, invocation, check, |check| {
+            invocation.flags.0.iter().for_each(|&each| flag(invocation.component, each, check));
+            api_server::check(invocation, check);
+        });
     }
     kops_sections(object).for_each(|(component, section)| kops(component, section, check));
     match (object.group, object.kind) {
@@ -28,6 +30,29 @@ fn check(object: &Object<'_>, check: &mut Check<'_>) {
             object.root.entries_at("runtimeConfig").for_each(|(key, _)| runtime_config(key.into(), check))
         }
         _ => {}
+    }
+}
+
+/// A component that a workload runs, such as a second scheduler, keeps its own version when the cluster is upgraded.
+pub(super) fn unless_pinned(
+    object: &Object<'_>,
+    invocation: &Invocation<'_>,
+    check: &mut Check<'_>,
+    report: impl FnOnce(&mut Check<'_>),
+) {
+    let is_workload = object.kind != "Pod" || object.is_made_from_template();
+    let image = invocation.container.and_then(|container| container.text_at("image"));
+    // Builds on upstream's libraries are tagged v0.MINOR.
+    let release = image.and_then(|image| Image::parse(image).release()).filter(|release| release.0 <= 1);
+    let pinned = release.filter(|_| is_workload && invocation.component < Component::Kubelet).map(|release| release.1);
+    for fault in check.reported_by(report) {
+        let is_spared = |&minor: &u32| fault.breaks_in.is_some_and(|version| minor < version.minor());
+        if let Some(minor) = pinned.filter(is_spared).filter(|_| fault.severity == Severity::Error) {
+            fault.severity = Severity::Warning;
+            fault.notes.push(
+                format!("Its image is of Kubernetes 1.{minor}, so this matters only once the image is updated.").into(),
+            );
+        }
     }
 }
 
@@ -66,6 +91,14 @@ fn runtime_config(key: Word<'_>, check: &mut Check<'_>) {
         rows("kube-apiserver", "flag-value").find(|row| row.name == "--runtime-config" && row.rejects(&version))
     {
         check.report(key, row.fault(&format!("{version}, which --runtime-config names,"), check.target));
+    }
+    let introductions = lifecycle::ALL.iter().filter(|api| api.api_version == version).map(|api| api.introduced);
+    if let Some(introduced) = introductions.min().flatten().filter(|&introduced| check.target < introduced) {
+        let message = format!(
+            "kube-apiserver will not start: {version}, which --runtime-config names, does not exist before {introduced}"
+        );
+        let help = format!("Remove the entry until the cluster runs {introduced}.");
+        check.report(key, Fault::error(message).label("not yet known").help(help));
     }
 }
 

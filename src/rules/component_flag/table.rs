@@ -62,7 +62,7 @@ impl Row {
             ),
         };
         let help = match self.replacement {
-            "" | "drop the entry" => "Delete it.".to_owned(),
+            "" | "drop the entry" => "Remove this setting.".to_owned(),
             replacement => format!("Replace it with: {replacement}."),
         };
         let label = format!("{} in {removed}", if self.effect == "fatal" { "removed" } else { "changed" });

@@ -159,7 +159,10 @@ fn fault(row: &Field, what: &str, target: Version) -> Option<Fault> {
         }
     };
     let help = match row.replacement {
-        "" => "Delete it.".to_owned(),
+        "" => format!(
+            "Remove this {}.",
+            if matches!(row.category, "annotation" | "label") { row.category } else { "setting" }
+        ),
         replacement => format!("Use {replacement}."),
     };
     Some(fault.help(help).deprecated_in(row.deprecated).note_if(words::sentence(row.note)))

@@ -28,7 +28,7 @@ pub(super) fn check(object: &Object<'_>, pod: PodSpec<'_>, check: &mut Check<'_>
     {
         let since = features.selinux_mount;
         let help = format!(
-            "Delete it: from {since} it is the default. Before that only `Recursive` is allowed, unless the gate SELinuxMount is on."
+            "Remove the field: from {since} it is the default. Before that only `Recursive` is allowed, unless the gate SELinuxMount is on."
         );
         check.report(
             policy,

@@ -105,7 +105,7 @@ fn ipvs(target: Version, choice: &Choice, machines: &[&Machine]) -> Fault {
         )
     } else {
         format!(
-            "Use `{iptables}`, which is not deprecated. nftables needs kernel {kernel:#}, and {} lack it.",
+            "Use `{iptables}`, which is not deprecated. nftables needs kernel {kernel:#}, which is missing on {}.",
             words::list(&too_old, 3)
         )
     };

@@ -1,5 +1,5 @@
 use super::obstacle::{self, Kind};
-use crate::finding::{Change, Facts, Fault, Finding, Fix, Readiness, Safety, Site, words};
+use crate::finding::{Change, Facts, Fault, Fix, Readiness, Safety, Site, words};
 use crate::kubernetes::{Machine, Object, Origin, PodSpec, TIMELINE};
 use crate::rules::storage::{self, Claim, Storage};
 use crate::rules::{Check, Conclusion, Rule, rule};
@@ -99,13 +99,13 @@ fn blocked(reasons: &str) -> Fault {
 }
 
 /// Adds one cluster's, or the files', workloads and nodes to the totals.
-pub fn tally(findings: &[Finding], facts: &Facts, totals: &mut Readiness) {
-    for status in findings.iter().filter_map(|finding| finding.fault.detail_text(STATUS)) {
+pub fn tally<'f>(faults: impl Iterator<Item = (&'f Fault, usize)>, facts: &Facts, totals: &mut Readiness) {
+    for (status, count) in faults.filter_map(|(fault, count)| Some((fault.detail_text(STATUS)?, count))) {
         *match status {
             "ready" => &mut totals.ready,
             "review" => &mut totals.review,
             _ => &mut totals.blocked,
-        } += 1;
+        } += count;
     }
     for machine in facts.all::<Machine>() {
         totals.nodes += 1;

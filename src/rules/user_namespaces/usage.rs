@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use super::obstacle::{self, Kind, Obstacle};
 use crate::document::Node;
 use crate::finding::{Fault, Site, words};
-use crate::kubernetes::{Machine, Object, PodSpec, TIMELINE, Version};
+use crate::kubernetes::{Machine, Object, Placement, PodSpec, TIMELINE, Version};
 use crate::rules::inventory::RuntimeClass;
 use crate::rules::storage::{self, Claim, Storage};
 use crate::rules::{Check, Conclusion, Rule, rule};
@@ -15,6 +15,7 @@ pub const RULE: Rule =
 struct User {
     site: Site,
     runtime_class: Option<String>,
+    placement: Placement,
     claims: Vec<(Site, Claim)>,
 }
 
@@ -56,6 +57,7 @@ fn opted_in(object: &Object<'_>, pod: PodSpec<'_>, field: Node<'_>, check: &mut 
     let claims = obstacle::claims(object, pod).into_iter().map(|(node, claim)| (check.site(node), claim)).collect();
     check.remember(User {
         site: check.site(field),
+        placement: Placement::of(pod),
         runtime_class: pod.spec.text_at("runtimeClassName").map(str::to_owned),
         claims,
     });
@@ -118,8 +120,11 @@ fn conclude(conclusion: &mut Conclusion<'_>) {
         }
         let class = classes.iter().find(|class| Some(&class.name) == user.runtime_class.as_ref());
         let handler = class.map_or("", |class| &class.handler);
-        let obstacles: Option<BTreeSet<String>> =
-            machines.iter().map(|machine| machine.user_namespace_obstacle(handler)).collect();
+        let obstacles: Option<BTreeSet<String>> = machines
+            .iter()
+            .filter(|machine| user.placement.admits(machine))
+            .map(|machine| machine.user_namespace_obstacle(handler))
+            .collect();
         if let Some(obstacles) = obstacles.filter(|obstacles| !obstacles.is_empty()) {
             let needs = &TIMELINE.user_namespaces;
             let fault = Fault::warning("no node can run Pods with hostUsers: false").label("no node supports this");
@@ -129,7 +134,9 @@ fn conclude(conclusion: &mut Conclusion<'_>) {
             );
             conclusion.report(
                 &user.site,
-                fault.help(help).note(format!("On each node, {}.", Vec::from_iter(obstacles).join(", or "))),
+                fault
+                    .help(help)
+                    .note(format!("On each node that it may use, {}.", Vec::from_iter(obstacles).join(", or "))),
             );
         }
     }

@@ -76,7 +76,8 @@ fn check_release(scan: &Scan<'_>, listing: &Listing<'_>, name: &str, revisions: 
     let what = format!("helm-releases/{namespace}/{name}");
     if latest.status.starts_with("pending") {
         harvest.coverage.notes.push(format!(
-            "Helm release {namespace}/{name} is {}; Helm will not upgrade it until that is resolved.",
+            "{}: Helm release {namespace}/{name} is {}; Helm will not upgrade it until that is resolved.",
+            scan.source.context.as_deref().unwrap_or_default(),
             latest.status
         ));
     }

@@ -129,6 +129,12 @@ impl Scan<'_> {
                     listings.extend(scopes.map(|namespace| {
                         (Listing { resource: resource.clone(), namespace, selector, is_metadata_only }, is_essential)
                     }));
+                    // A namespace's Ingresses mean little without their classes. Only a migration cannot do without.
+                    if kind == "IngressClass" && !self.job.inputs.namespaces.is_empty() {
+                        let listing =
+                            Listing { resource: resource.clone(), namespace: None, selector, is_metadata_only };
+                        listings.push((listing, needs.contains_key(&Need::IngressConfig)));
+                    }
                 }
                 Lookup::Broken => self.unread(
                     &format!("{kind}.{group}"),
@@ -233,10 +239,10 @@ impl Scan<'_> {
             }
         }
         if !namespaces.is_empty() {
-            harvest
-                .coverage
-                .notes
-                .push("With --namespace, Nodes and other cluster-wide objects are not read.".to_owned());
+            harvest.coverage.notes.push(
+                "With --namespace, Nodes and other cluster-wide objects, but for IngressClasses, are not read."
+                    .to_owned(),
+            );
         }
     }
 

@@ -17,7 +17,7 @@ use self::tracer::ChartTracer;
 use super::files::check_text;
 use super::text::Input;
 use super::walk::Found;
-use super::{FileInputs, Visitor, read};
+use super::{FileInputs, Visitor, paths, read};
 use crate::finding::{Gap, Harvest, Rendering, Source};
 use crate::kubernetes::{Origin, Target};
 
@@ -43,6 +43,13 @@ pub struct ValueSet {
 }
 
 impl RenderOptions {
+    /// The charts that the configuration gives a named values file to.
+    pub(super) fn charts_using(&self, file: &Found) -> impl Iterator<Item = Found> {
+        let uses = |set: &ValueSet| file.is_named && set.files.iter().any(|values| paths::resolve(values) == file.real);
+        let charts = self.sets.iter().filter(move |(_, set)| uses(set));
+        charts.filter_map(|(chart, _)| Some(file.join(pathdiff::diff_paths(chart, &file.real)?)))
+    }
+
     fn sets_for(&self, chart: &Found) -> Vec<ValueSet> {
         let configured = self.sets.iter().filter(|(path, _)| *path == chart.real).map(|(_, set)| ValueSet {
             files: [&set.files[..], &self.common.files].concat(),
@@ -69,7 +76,7 @@ pub(super) fn check(chart: &Found, inputs: &FileInputs, visit: Visitor<'_>) -> H
             .coverage
             .gaps
             .push(Gap::of_rendering(chart.shown(), format!("cannot be read as a packaged chart: {error}")));
-    } else if bundle.as_ref().map_or(true, Bundle::has_content) {
+    } else if harvest.coverage.gaps.is_empty() && bundle.as_ref().map_or(true, Bundle::has_content) {
         let mut reasons = Vec::new();
         for set in inputs.render.sets_for(chart) {
             match render::template(chart, bundle.as_ref().ok(), &set, &inputs.render) {

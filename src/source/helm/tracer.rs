@@ -7,7 +7,7 @@ use super::bundle::Bundle;
 use crate::document::{self, Node, Span, Step};
 use crate::kubernetes::Object;
 use crate::source::read;
-use crate::source::trace::{Mark, Original, Tracer, only};
+use crate::source::trace::{Mark, Original, Tracer, in_base, only};
 use crate::source::walk::Found;
 
 pub(super) struct ChartTracer<'c> {
@@ -211,7 +211,13 @@ fn holds(node: Node<'_>, mark: &Mark<'_>) -> Option<Span> {
 }
 
 impl Tracer for View<'_> {
-    fn trace<'t>(&'t self, _: &Object<'_>, mark: &Mark<'_>) -> Option<(&'t Original, Span)> {
+    fn trace<'t>(&'t self, object: &Object<'_>, mark: &Mark<'_>) -> Option<(&'t Original, Span)> {
+        // Helm copies what is under `crds/` as it is.
+        let is_copied = self.lineage.last().is_some_and(|(folder, _)| self.path.starts_with(&format!("{folder}crds/")));
+        if is_copied && !self.file.shown().contains(".tgz/") {
+            let original = self.templates().find(|original| original.source.file.as_ref() == Some(&self.file.real))?;
+            return Some((original, in_base(original, object, mark)?));
+        }
         let is_set = self.tracer.assignments.iter().any(|assignment| assignment.contains(mark.needle()));
         let (original, span) =
             only(self.in_templates(mark).into_iter().chain(self.in_values(mark))).filter(|_| !is_set)?;

@@ -4,10 +4,9 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::document::{self, Node, Span, Step};
+use crate::document::Span;
 use crate::kubernetes::{Object, is_kustomization_name};
-use crate::source::entry::marked_node;
-use crate::source::trace::{Mark, Original, Tracer, only};
+use crate::source::trace::{Mark, Original, Tracer, in_base, only};
 use crate::source::walk::Found;
 use crate::source::{kustomization, paths, read};
 
@@ -65,51 +64,4 @@ fn occurrences_in_patch(patch: &Original, mark: &Mark<'_>) -> Vec<Span> {
         mark.is_by_key() && patch.text[span.end as usize..].starts_with(['\n', '\r', '"', '\'', ',', ' ', '}'])
     };
     patch.occurrences(mark.needle()).map(|(span, _)| span).chain(as_step.into_iter().filter(ends_path)).collect()
-}
-
-fn in_base(base: &Original, object: &Object<'_>, mark: &Mark<'_>) -> Option<Span> {
-    let trees: Vec<_> = document::split(&base.text).iter().filter_map(|chunk| chunk.parse().ok()?.tree).collect();
-    let roots = trees.iter().flat_map(|tree| std::iter::once(tree.root()).chain(tree.root().items_at("items")));
-    // An overlay may add a prefix or a suffix to the name.
-    let name_of = |root: Node<'_>| {
-        root.text_at("metadata.name").filter(|name| object.name.is_some_and(|built| built.contains(name))).map(str::len)
-    };
-    let root = roots
-        .filter(|root| root.text_at("kind") == Some(object.kind) && name_of(*root).is_some())
-        .max_by_key(|&root| name_of(root))?;
-
-    // Patches reorder lists, so an element is looked for in every position.
-    let built = mark.word.node.outermost();
-    let mut places = vec![root];
-    let mut twin = object.root;
-    for step in built.steps_from(object.root) {
-        (twin, places) = match step {
-            Step::Key(key) => (twin.entry(key)?, places.into_iter().filter_map(|place| place.entry(key)).collect()),
-            Step::Index(index) => {
-                let element = twin.items().nth(index)?;
-                (
-                    element,
-                    places
-                        .into_iter()
-                        .flat_map(Node::items)
-                        .filter(|other| other.text_at("name") == element.text_at("name"))
-                        .collect(),
-                )
-            }
-        };
-    }
-    let is_name = Some(twin) == object.root.at("metadata.name");
-    let holds = |place: &Node<'_>| {
-        is_name || (place.text() == twin.text() && place.is_empty() == twin.is_empty() && !place.is_null())
-    };
-    let place = only(places.into_iter().filter(holds))?;
-    Some(match (mark.word.part(), mark.word.node.host()) {
-        (part, Some(_)) => {
-            let range = mark.node.range_in_host()?;
-            place.span_of(part.map_or(range.clone(), |part| range.start + part.start..range.start + part.end))
-        }
-        (Some(part), None) => place.span_of(part),
-        (None, None) if built != twin => place.key()?.span(),
-        (None, None) => marked_node(place, root).span(),
-    })
 }

@@ -206,3 +206,50 @@ fn a_token_secret_is_reported_without_its_data() {
     assert_has(&output, "info[service-account-token]: Secret tokens/old");
     assert_lacks(&output, "HUSH");
 }
+
+#[test]
+#[ignore = "needs a real API server"]
+fn one_patch_mends_every_value_of_an_object() {
+    let annotation = "service.beta.kubernetes.io/load-balancer-source-ranges: '010.0.0.0/8,011.0.0.0/8'";
+    let spec = "{type: LoadBalancer, ports: [{port: 80}], externalIPs: ['192.0.2.010']}";
+    SHARED.kubectl("create namespace several", "");
+    create(&SHARED, "several", "v1", "Service", "web", &format!("annotations: {{{annotation}}}"), spec);
+    let commands = columns(&SHARED.scan("-n several --select ip-cidr")["findings"], "fix/command");
+    assert_eq!(commands, [commands[0].as_str(); 3]);
+    SHARED.project.tool(&format!("sh -c {}", shell_words::quote(&format!("KUBECONFIG=kubeconfig {}", commands[0]))));
+    assert_has(&SHARED.kubectl("get -n several service web -o yaml", ""), "ranges: 10.0.0.0/8,11.0.0.0/8");
+    assert_eq!(findings(&SHARED.scan("-n several --select ip-cidr")).len(), 0);
+}
+
+#[test]
+#[ignore = "needs a real API server"]
+fn what_the_cluster_says_outranks_assumptions() {
+    let server = Server::start(&[]);
+    create(&server, "default", "v1", "Pod", "site", "", GIT_REPO_POD);
+    let git = || columns(&server.scan("-t 1.35 --select git-repo-volume")["findings"], "severity breaks_in");
+    assert_eq!(git(), ["error 1.33"]);
+    let kubelet = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\nfeatureGates: {GitRepoVolumeDriver: true}";
+    server.kubectl(&format!("create -n kube-system configmap kubelet-config '--from-literal=kubelet={kubelet}'"), "");
+    assert_eq!(git(), ["warning 1.36"]);
+
+    server.project.write("k136-lint.toml", "from = '1.35'");
+    assert_has(&server.scan("--select version-skew")["findings"].to_string(), "from 1.34 to 1.35 to 1.36");
+    assert_has(&server.scan("--from 1.35")["notes"].to_string(), "the server runs 1.34");
+
+    create(
+        &server,
+        "default",
+        "networking.k8s.io/v1",
+        "IngressClass",
+        "public",
+        "",
+        "{controller: k8s.io/ingress-nginx}",
+    );
+    let spec = "{ingressClassName: public, defaultBackend: {service: {name: a, port: {number: 80}}}}";
+    create(&server, "default", "networking.k8s.io/v1", "Ingress", "web", "", spec);
+    assert_eq!(findings(&server.scan("-n default --select ingress-nginx-ingress")).len(), 1);
+    let migrate = |scope: &str| {
+        server.project.run(&format!("migrate ingress --gateway-class eg --kubeconfig kubeconfig {scope}")).code
+    };
+    assert_eq!(["", "-n default"].map(migrate), [0, 3]);
+}
