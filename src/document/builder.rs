@@ -6,14 +6,14 @@ use std::ops::Range;
 
 use super::error::{MAX_ALIASED_NODES, MAX_DEPTH, ParseError, Problem};
 use super::scalar::{self, Typed};
-use super::tree::{Slot, Span, Style, Tree, key_bit, key_hash};
+use super::tree::{Decoded, Slot, Span, Style, Tree, key_bit, key_hash};
 
 const NON_BREAKING_SPACE: char = '\u{a0}';
 
 pub(super) struct Builder<'a> {
     source: &'a str,
     slots: Vec<Slot>,
-    decoded: Vec<String>,
+    decoded: Decoded,
     open: Vec<Open>,
     shared: Vec<Span>,
     aliased_nodes: usize,
@@ -45,7 +45,7 @@ impl<'a> Builder<'a> {
         Self {
             source,
             slots: Vec::with_capacity((range.len() / 12).min(4096)),
-            decoded: Vec::new(),
+            decoded: Decoded::default(),
             open: Vec::with_capacity(16),
             shared: Vec::new(),
             aliased_nodes: 0,
@@ -60,7 +60,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds a scalar, whether a key is due or not. `decoded` is its text, where that is not simply what is written.
-    pub fn scalar(&mut self, style: Style, span: Span, decoded: Option<String>, typed: bool) -> Result<(), ParseError> {
+    pub fn scalar(&mut self, style: Style, span: Span, decoded: Option<&str>, typed: bool) -> Result<(), ParseError> {
         let span = if span.start == span.end { Span { start: self.last_end, end: self.last_end } } else { span };
         let mut slot = Slot { typed, ..self.slot(style, span, decoded) };
         if self.expects_key() {
@@ -72,7 +72,7 @@ impl<'a> Builder<'a> {
 
     /// Adds a scalar that the scanners know to be a key.
     #[inline(always)]
-    pub fn key(&mut self, style: Style, span: Span, decoded: Option<String>) -> Result<(), ParseError> {
+    pub fn key(&mut self, style: Style, span: Span, decoded: Option<&str>) -> Result<(), ParseError> {
         let mut slot = self.slot(style, span, decoded);
         self.admit_key(&mut slot)?;
         self.push(slot);
@@ -81,7 +81,7 @@ impl<'a> Builder<'a> {
 
     /// Adds a scalar that the scanners know not to be a key.
     #[inline(always)]
-    pub fn value(&mut self, style: Style, span: Span, decoded: Option<String>) {
+    pub fn value(&mut self, style: Style, span: Span, decoded: Option<&str>) {
         let slot = self.slot(style, span, decoded);
         self.push(slot);
     }
@@ -175,7 +175,7 @@ impl<'a> Builder<'a> {
     }
 
     #[inline(always)]
-    fn slot(&mut self, style: Style, span: Span, decoded: Option<String>) -> Slot {
+    fn slot(&mut self, style: Style, span: Span, decoded: Option<&str>) -> Slot {
         let mut slot = Slot { style, typed: style == Style::Plain, decoded: false, hash: 0, span, size: 1, data: 0 };
         if let Some(text) = decoded {
             self.set_text(&mut slot, text);
@@ -208,10 +208,8 @@ impl<'a> Builder<'a> {
     }
 
     #[inline(always)]
-    fn set_text(&mut self, slot: &mut Slot, text: String) {
-        slot.decoded = true;
-        slot.data = u32::try_from(self.decoded.len()).unwrap_or(u32::MAX);
-        self.decoded.push(text);
+    fn set_text(&mut self, slot: &mut Slot, text: &str) {
+        (slot.decoded, slot.data) = (true, self.decoded.push(text));
     }
 
     fn text(&self, index: usize) -> &str {
@@ -246,9 +244,9 @@ impl<'a> Builder<'a> {
         match scalar::resolve(text) {
             Typed::String => {}
             Typed::Null => return Err(Problem::BadKey.at(slot.span.start as usize)),
-            Typed::Bool(value) => self.set_text(&mut slot, value.to_string()),
-            Typed::Int(value) => self.set_text(&mut slot, value.to_string()),
-            Typed::Float(value) => self.set_text(&mut slot, value.to_string()),
+            Typed::Bool(value) => self.set_text(&mut slot, &value.to_string()),
+            Typed::Int(value) => self.set_text(&mut slot, &value.to_string()),
+            Typed::Float(value) => self.set_text(&mut slot, &value.to_string()),
         }
         Ok(Slot { hash: key_hash(slot.text(self.source, &self.decoded).as_bytes()), ..slot })
     }
@@ -266,6 +264,14 @@ impl<'a> Builder<'a> {
     fn has_repeated_key(&self, mapping: &Open) -> bool {
         let is_suspect = |&key: &usize| mapping.repeats & key_bit(self.slots[key].hash) != 0;
         let suspects = self.starts(mapping.index + 1..self.slots.len(), 2).filter(is_suspect);
+        // Mostly the keys differ in the rest of their hashes.
+        let mut seen = [false; 256];
+        if !self
+            .starts(mapping.index + 1..self.slots.len(), 2)
+            .any(|key| std::mem::replace(&mut seen[usize::from(self.slots[key].hash)], true))
+        {
+            return false;
+        }
         let mut keys: Vec<(u8, &str)> = suspects.map(|key| (self.slots[key].hash, self.text(key))).collect();
         keys.sort_unstable();
         keys.windows(2).any(|pair| pair[0] == pair[1])

@@ -1,6 +1,9 @@
 //! Splits text into documents the way kubectl does: by line, before any parsing.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use super::error::{ParseError, Problem};
 use super::outline::{self, Outline};
@@ -94,7 +97,8 @@ fn next_object(bytes: &[u8], start: usize) -> Option<usize> {
 
 fn split_yaml<'a>(source: &'a str, range: Range<usize>, chunks: &mut Vec<Chunk<'a>>) {
     let text = source.get(range.clone()).unwrap_or_default();
-    let later = memchr::memmem::find_iter(text.as_bytes(), b"\n---").map(|newline| newline + 1);
+    static SEPARATOR: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("\n---"));
+    let later = SEPARATOR.find_iter(text.as_bytes()).map(|newline| newline + 1);
     let mut push = |start: usize, end: usize, flaw: Option<ParseError>| {
         let body = text.get(start..end).unwrap_or_default().trim_start_matches('\u{feff}');
         let range = range.start + end - body.len()..range.start + end;

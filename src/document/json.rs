@@ -41,7 +41,9 @@ impl Scanner<'_> {
         match self.peek()? {
             b'{' => self.collection(Style::FlowMapping, b'}'),
             b'[' => self.collection(Style::FlowSequence, b']'),
-            b'"' => self.string().map(|(span, decoded)| self.builder.value(Style::DoubleQuoted, span, decoded)),
+            b'"' => {
+                self.string().map(|(span, decoded)| self.builder.value(Style::DoubleQuoted, span, decoded.as_deref()))
+            }
             _ => self.literal(),
         }
     }
@@ -59,7 +61,7 @@ impl Scanner<'_> {
             if style == Style::FlowMapping {
                 (self.peek()? == b'"').then_some(())?;
                 let (span, decoded) = self.string()?;
-                self.builder.key(Style::DoubleQuoted, span, decoded).ok()?;
+                self.builder.key(Style::DoubleQuoted, span, decoded.as_deref()).ok()?;
                 self.eat(b':').then_some(())?;
             }
             self.value()?;

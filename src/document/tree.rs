@@ -101,9 +101,9 @@ impl Slot {
     }
 
     #[inline]
-    pub fn text<'a>(&self, source: &'a str, decoded: &'a [String]) -> &'a str {
+    pub fn text<'a>(&self, source: &'a str, decoded: &'a Decoded) -> &'a str {
         if self.decoded {
-            return decoded.get(self.data as usize).map_or("", String::as_str);
+            return decoded.get(self.data as usize);
         }
         match self.style {
             Style::Plain => self.span.of(source),
@@ -115,13 +115,34 @@ impl Slot {
     }
 }
 
+/// The scalars whose text differs from the source, end to end in one allocation.
+#[derive(Debug, Default)]
+pub(super) struct Decoded {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Decoded {
+    /// Returns the index of the new text.
+    pub fn push(&mut self, text: &str) -> u32 {
+        self.text.push_str(text);
+        self.ends.push(self.text.len());
+        u32::try_from(self.ends.len() - 1).unwrap_or(u32::MAX)
+    }
+
+    fn get(&self, index: usize) -> &str {
+        let start = index.checked_sub(1).and_then(|previous| self.ends.get(previous)).map_or(0, |&end| end);
+        self.ends.get(index).and_then(|&end| self.text.get(start..end)).unwrap_or_default()
+    }
+}
+
 /// One document with aliases expanded, merges applied and duplicate keys dropped.
 #[derive(Debug)]
 pub struct Tree<'a> {
     pub(super) source: &'a str,
     /// Never empty: the first slot is the root.
     pub(super) slots: Vec<Slot>,
-    pub(super) decoded: Vec<String>,
+    pub(super) decoded: Decoded,
     /// The anchored text that aliases refer to.
     pub(super) shared: Vec<Span>,
     /// Where a second `apiVersion` and `kind` at the top level replaced the first.

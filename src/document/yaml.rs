@@ -138,11 +138,13 @@ impl Reader<'_, '_> {
         };
         let decoded = (!verbatim).then(|| value.to_owned());
         match tag.map(Tag::core_suffix) {
-            None => self.builder.scalar(style, span, decoded, style == Style::Plain),
-            Some(Some("int" | "bool" | "float" | "null" | "merge")) => self.builder.scalar(style, span, decoded, true),
+            None => self.builder.scalar(style, span, decoded.as_deref(), style == Style::Plain),
+            Some(Some("int" | "bool" | "float" | "null" | "merge")) => {
+                self.builder.scalar(style, span, decoded.as_deref(), true)
+            }
             Some(_) => {
                 let binary = tag.filter(|tag| tag.suffix() == "binary").and_then(|_| decode_binary(value));
-                self.builder.scalar(style, span, binary.or(decoded), false)
+                self.builder.scalar(style, span, binary.or(decoded).as_deref(), false)
             }
         }
     }

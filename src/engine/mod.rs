@@ -146,7 +146,10 @@ impl Engine {
             let first = report.findings.len();
             report.findings.extend(findings.extract_if(.., |finding| finding.severity() >= self.min_severity));
             discard(findings.len(), findings);
-            report.findings[first..].sort_by(|a, b| order(a).cmp(&order(b)));
+            match &mut report.findings[first..] {
+                few if few.len() < MANY => few.sort_by(|a, b| order(a).cmp(&order(b))),
+                many => many.par_sort_by(|a, b| order(a).cmp(&order(b))),
+            }
             report.coverage.absorb(coverage);
         }
         fingerprint::assign(&mut report.findings);

@@ -37,7 +37,8 @@ pub(super) fn roll_up(findings: &mut Vec<Finding>, facts: &Facts) {
     // Those that stay are moved to the front. The table has their positions, and the objects that they were found in.
     let mut kept = findings.partition_point(|finding| !is_live(&finding.site.subject));
     let mut firsts = HashTable::<(u64, usize, Arc<Subject>)>::new();
-    for next in kept..findings.len() {
+    let live = kept..findings.len();
+    for next in live {
         let (earlier, [finding, ..]) = findings.split_at_mut(next) else { break };
         let own = finding.site.subject.clone();
         let (top, depth) = top_owner(&own, &workloads);

@@ -180,7 +180,8 @@ impl Formatter for Inert {
     );
 
     fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()> {
-        if fragment.bytes().all(|byte| byte < 0x7f && byte != b'#') {
+        // With no early exit, this compiles to vector instructions.
+        if fragment.bytes().fold(true, |all, byte| all & (byte < 0x7f) & (byte != b'#')) {
             return writer.write_all(fragment.as_bytes());
         }
         fragment.char_indices().try_for_each(|(at, letter)| {

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use globset::GlobSet;
+use rayon::prelude::*;
 
 use super::Rule;
 use crate::document::Node;
@@ -190,6 +191,21 @@ impl<'c> Conclusion<'c> {
 
     pub fn report(&mut self, site: &Site, fault: Fault) {
         self.findings.push(Finding::new(self.rule, site.clone(), fault));
+    }
+
+    /// Judges facts one by one, in parallel if there are many.
+    pub fn report_each<'f, T: Sync>(
+        &mut self,
+        facts: &[&'f T],
+        judge: impl Fn(&'f T) -> Option<(&'f Site, Fault)> + Sync,
+    ) {
+        let rule = self.rule;
+        let finding = |&fact: &&'f T| judge(fact).map(|(site, fault)| Finding::new(rule, site.clone(), fault));
+        if facts.len() < 200 {
+            self.findings.extend(facts.iter().filter_map(finding));
+        } else {
+            self.findings.par_extend(facts.par_iter().filter_map(finding));
+        }
     }
 
     /// Reports a fault of the cluster as a whole. `topic` tells it from the rule's other such faults.

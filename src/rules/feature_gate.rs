@@ -45,7 +45,7 @@ fn check(object: &Object<'_>, check: &mut Check<'_>) {
         });
         settings(component, set.collect(), check);
     }
-    let kubeadm = object.is("kubeadm.k8s.io", "ClusterConfiguration").then_some("featureGates".to_owned());
+    let kubeadm = object.is("kubeadm.k8s.io", "ClusterConfiguration").then(|| "featureGates".to_owned());
     let cluster_api = crate::kubernetes::component::cluster_api_roots(object)
         .iter()
         .map(|root| format!("{root}.clusterConfiguration.featureGates"));

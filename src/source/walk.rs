@@ -2,9 +2,9 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock, mpsc};
 
-use ignore::WalkBuilder;
+use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use super::{Excludes, paths};
 use crate::finding::{Coverage, Gap, Source};
@@ -58,7 +58,8 @@ impl Found {
 pub(super) fn is_manifest_name(path: &Path) -> bool {
     let has_extension =
         |extension: &std::ffi::OsStr| ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known));
-    path.extension().is_some_and(has_extension)
+    path.as_os_str().as_encoded_bytes().ends_with(b".yaml")
+        || path.extension().is_some_and(has_extension)
         || path.file_name().and_then(|name| name.to_str()).is_some_and(is_kustomization_name)
 }
 
@@ -86,38 +87,39 @@ fn walk_once(root: &Found, excludes: &Excludes, in_repository: bool, coverage: &
     let filter = is_excluded.clone();
     walker.filter_entry(move |entry| entry.file_name() != ".git" && !filter(entry.path()));
 
-    let mut found = Vec::new();
-    let mut links: Vec<PathBuf> = Vec::new();
-    for entry in walker.build() {
+    // A link is met before anything that is reached through it.
+    let links = RwLock::new(Vec::<PathBuf>::new());
+    let examine = |entry: Result<DirEntry, ignore::Error>| {
         let entry = match entry {
             Ok(entry) => entry,
-            Err(error) => {
-                coverage.gaps.extend(walk_gap(&error, &root.path, &is_excluded));
-                continue;
-            }
+            Err(error) => return walk_gap(&error, &root.path, &is_excluded).map(Err),
         };
         if entry.path_is_symlink() && entry.depth() > 0 {
-            links.push(entry.path().to_owned());
+            links.write().unwrap_or_else(PoisonError::into_inner).push(entry.path().to_owned());
         }
-        let Some(kind) = entry.file_type().filter(|kind| !kind.is_dir() && is_manifest_name(entry.path())) else {
-            continue;
-        };
+        let kind = entry.file_type().filter(|kind| !kind.is_dir() && is_manifest_name(entry.path()))?;
         let path = entry.into_path();
         if !kind.is_file() {
-            coverage.gaps.push(Gap::new(
-                paths::display(&path),
-                "not a regular file; name it on the command line to read a pipe",
-            ));
-            continue;
+            let reason = "not a regular file; name it on the command line to read a pipe";
+            return Some(Err(Gap::new(paths::display(&path), reason)));
         }
-        let is_linked = links.iter().any(|link| path.starts_with(link));
+        let is_linked = links.read().unwrap_or_else(PoisonError::into_inner).iter().any(|link| path.starts_with(link));
         let real = if is_linked {
             paths::resolve(&path)
         } else {
             root.real.join(paths::below(&root.path, &path).unwrap_or(&path))
         };
-        found.push((is_linked, Found { path, real, project: root.project.clone(), is_named: false }));
-    }
+        Some(Ok((is_linked, Found { path, real, project: root.project.clone(), is_named: false })))
+    };
+    let (sender, receiver) = mpsc::channel();
+    walker.build_parallel().run(|| {
+        Box::new(|entry| {
+            examine(entry).map(|outcome| sender.send(outcome));
+            WalkState::Continue
+        })
+    });
+    let mut found: Vec<_> =
+        receiver.try_iter().filter_map(|outcome| outcome.map_err(|gap| coverage.gaps.push(gap)).ok()).collect();
     // Of two names for one file, the first is kept, so links go last.
     found.sort_unstable_by(|a, b| (a.0, a.1.path.as_os_str()).cmp(&(b.0, b.1.path.as_os_str())));
     found.into_iter().map(|(_, found)| found).collect()

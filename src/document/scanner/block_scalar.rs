@@ -17,7 +17,7 @@ impl Scanner<'_> {
         (indent > parent && !self.is_at_line_end()).then_some(())?;
         let (start, mut end) = (self.at, self.at);
         self.at = first_line;
-        let (mut text, mut breaks) = (String::with_capacity(256), 0);
+        let (mut text, mut breaks) = (self.buffer(), 0);
         while self.at < self.bytes.len() {
             let line_start = self.at;
             let spaces = self.skip_spaces();
@@ -53,7 +53,8 @@ impl Scanner<'_> {
         };
         text.extend(std::iter::repeat_n('\n', kept));
         self.skip_to_content();
-        self.add(Scalar { style: Style::BlockScalar, span: Span::new(start, end), decoded: Some(text) });
+        self.decoded = text;
+        self.add(Scalar { style: Style::BlockScalar, span: Span::new(start, end), is_decoded: true });
         Some(())
     }
 }

@@ -53,7 +53,7 @@ impl Scanner<'_> {
         Some(Scalar {
             style: Style::Plain,
             span: Span::new(start, start + self.bytes[start..self.at].trim_ascii_end().len()),
-            decoded: None,
+            is_decoded: false,
         })
     }
 }

@@ -19,8 +19,14 @@ const LONGEST_KEY: usize = 1000;
 pub(super) fn parse(source: &str, range: Range<usize>) -> Option<Tree<'_>> {
     let text = source.get(..range.end)?;
     is_ordinary(text.get(range.start..)?).then_some(())?;
-    let mut scanner =
-        Scanner { builder: Builder::new(source, &range), text, bytes: text.as_bytes(), at: range.start, indent: None };
+    let mut scanner = Scanner {
+        builder: Builder::new(source, &range),
+        text,
+        bytes: text.as_bytes(),
+        at: range.start,
+        indent: None,
+        decoded: String::new(),
+    };
     scanner.skip_to_content();
     scanner.collection(scanner.indent?)?;
     scanner.indent.is_none().then(|| scanner.builder.finish())?
@@ -50,13 +56,16 @@ struct Scanner<'a> {
     at: usize,
     /// The column of the content that was last skipped to. There is none at the end of the text.
     indent: Option<usize>,
+    /// The text of the latest scalar that needed decoding.
+    decoded: String,
 }
 
 /// A scalar that has been read, and not yet added to the tree.
+#[derive(Clone, Copy)]
 struct Scalar {
     style: Style,
     span: Span,
-    decoded: Option<String>,
+    is_decoded: bool,
 }
 
 impl Scanner<'_> {
@@ -134,13 +143,13 @@ impl Scanner<'_> {
     }
 
     #[inline(always)]
-    fn add(&mut self, Scalar { style, span, decoded }: Scalar) {
-        self.builder.value(style, span, decoded);
+    fn add(&mut self, Scalar { style, span, is_decoded }: Scalar) {
+        self.builder.value(style, span, is_decoded.then_some(&self.decoded));
     }
 
     #[inline(always)]
-    fn add_key(&mut self, Scalar { style, span, decoded }: Scalar) -> Option<()> {
-        self.builder.key(style, span, decoded).ok()
+    fn add_key(&mut self, Scalar { style, span, is_decoded }: Scalar) -> Option<()> {
+        self.builder.key(style, span, is_decoded.then_some(&self.decoded)).ok()
     }
 
     fn collection(&mut self, column: usize) -> Option<()> {
@@ -159,7 +168,7 @@ impl Scanner<'_> {
             let is_simple = written.len() <= LONGEST_KEY
                 && key.span.end as usize == self.at
                 && !matches!(written, [b'.', b'.', b'.', ..] | [b'-', b'-', b'-', ..]);
-            (self.is_at_colon() && is_simple && (key.decoded.is_none() || !written.contains(&b'\n'))).then_some(())?;
+            (self.is_at_colon() && is_simple && (!key.is_decoded || !written.contains(&b'\n'))).then_some(())?;
             self.add_key(key)?;
             self.at += 1;
             match (self.ends_line(), self.indent) {

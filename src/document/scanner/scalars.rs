@@ -15,7 +15,7 @@ impl Scanner<'_> {
         (is_word || self.can_start_plain()).then(|| Scalar {
             style: Style::Plain,
             span: self.plain_line(),
-            decoded: None,
+            is_decoded: false,
         })
     }
 
@@ -59,7 +59,7 @@ impl Scanner<'_> {
 
     #[inline(never)]
     fn folded_plain(&mut self, mut span: Span, mut line_end: usize, parent: usize) -> Option<()> {
-        let mut text = String::with_capacity(256) + span.of(self.text);
+        let mut text = self.buffer() + span.of(self.text);
         while self.indent > Some(parent) {
             let between = &self.bytes[line_end..self.at];
             let (breaks, line) = (memchr::memchr_iter(b'\n', between).count(), self.plain_line());
@@ -70,7 +70,8 @@ impl Scanner<'_> {
             self.skip_line();
             self.skip_to_content();
         }
-        self.builder.value(Style::Plain, span, Some(text));
+        self.builder.value(Style::Plain, span, Some(&text));
+        self.decoded = text;
         Some(())
     }
 
@@ -86,13 +87,10 @@ impl Scanner<'_> {
             self.at = stop;
             if self.byte() == quote && (quote == b'"' || self.byte_at(self.at + 1) != quote) {
                 self.at += 1;
-                return Some(Scalar {
-                    style,
-                    span: Span::new(start, self.at),
-                    decoded: decoded.map(|text| text + run),
-                });
+                let is_decoded = decoded.map(|text| self.decoded = text + run).is_some();
+                return Some(Scalar { style, span: Span::new(start, self.at), is_decoded });
             }
-            let text = decoded.get_or_insert_default();
+            let text = decoded.get_or_insert_with(|| self.buffer());
             if self.is_at_line_end() {
                 text.push_str(run.trim_end_matches(' '));
                 fold(text, self.line_breaks(parent?)?);
@@ -106,6 +104,13 @@ impl Scanner<'_> {
                 text.push(self.escape(quote)?);
             }
         }
+    }
+
+    /// An empty string that reuses the memory of the last decoded scalar.
+    pub(super) fn buffer(&mut self) -> String {
+        self.decoded.clear();
+        self.decoded.reserve(1000);
+        std::mem::take(&mut self.decoded)
     }
 
     /// Counts the line breaks up to the next text of a quoted scalar.

@@ -37,16 +37,13 @@ fn conclude(conclusion: &mut Conclusion<'_>) {
     let ingresses = conclusion.facts.all::<Ingress>();
     let whole = ingresses.iter().map(|ingress| &ingress.site.subject).filter(|subject| !subject.is_partial);
     let names: HashSet<_> = whole.map(|subject| &subject.object.name).collect();
-    for ingress in &ingresses {
+    conclusion.report_each(&ingresses, |ingress| {
         let subject = &ingress.site.subject;
         // A patch that leaves the class alone is the Ingress that it patches.
-        if subject.is_partial && ingress.request.class().is_none() && names.contains(&subject.object.name) {
-            continue;
-        }
-        if let Some(served) = routing.resolve(&ingress.request) {
-            conclusion.report(&ingress.site, fault(ingress, &served));
-        }
-    }
+        let is_repeat = subject.is_partial && ingress.request.class().is_none() && names.contains(&subject.object.name);
+        let served = routing.resolve(&ingress.request).filter(|_| !is_repeat)?;
+        Some((&ingress.site, fault(ingress, &served)))
+    });
 }
 
 fn fault(ingress: &Ingress, served: &Served) -> Fault {

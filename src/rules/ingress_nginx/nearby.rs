@@ -1,13 +1,21 @@
 //! Finds what lies nearest to a file, since one repository may describe many clusters.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 /// Of the candidates, those whose files lie nearest to `path`.
 pub(super) fn nearest<T>(path: &str, candidates: impl IntoIterator<Item = T>, path_of: impl Fn(&T) -> &str) -> Vec<T> {
+    let is_slash = |&byte: &u8| byte == b'/';
     let closeness = |candidate: &T| {
-        path.split('/').zip(path_of(candidate).split('/')).take_while(|(own, other)| own == other).count()
+        path.as_bytes()
+            .split(is_slash)
+            .zip(path_of(candidate).as_bytes().split(is_slash))
+            .take_while(|(own, other)| own == other)
+            .count()
     };
     let mut candidates: Vec<T> = candidates.into_iter().collect();
+    if candidates.len() < 2 {
+        return candidates;
+    }
     let best = candidates.iter().map(closeness).max();
     candidates.retain(|candidate| Some(closeness(candidate)) == best);
     candidates
@@ -22,9 +30,14 @@ pub(super) struct Nearby<T> {
 
 impl<T> Nearby<T> {
     pub fn new(all: Vec<T>, path_of: impl Fn(&T) -> &str) -> Self {
-        let mut below: HashMap<String, Vec<usize>> = HashMap::new();
+        let mut below: HashMap<String, Vec<usize>> = HashMap::default();
         for (position, item) in all.iter().enumerate() {
-            upwards(path_of(item)).for_each(|path| below.entry(path.to_owned()).or_default().push(position));
+            for path in upwards(path_of(item)) {
+                match below.get_mut(path) {
+                    Some(positions) => positions.push(position),
+                    None => drop(below.insert(path.to_owned(), vec![position])),
+                }
+            }
         }
         Self { all, below }
     }
