@@ -19,7 +19,7 @@ pub fn compare(workloads: &Path) {
         let path = workloads.join(name);
         let mut baseline = Command::new(std::env::current_exe().unwrap());
         baseline.arg("baseline").arg(&path);
-        let [ours, theirs] = costs(5, [lint(&path, "json"), baseline]);
+        let [ours, theirs] = costs(15, [lint(&path, "json"), baseline]);
         println!("| {name} | {ours} | {theirs} | {:.1} |", theirs.seconds / ours.seconds);
     }
     let small = Project::new(&[("bad.yaml", BAD)]);

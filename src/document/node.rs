@@ -171,20 +171,26 @@ impl<'a> Node<'a> {
     /// Every node that a path such as `spec.ingress[].from[].ipBlock` leads to.
     pub fn select(self, path: &str) -> Vec<Self> {
         let mut found = Vec::new();
-        self.select_into(path, &mut found);
+        self.for_each_at(path, &mut |node| found.push(node));
         found
     }
 
-    fn select_into(self, path: &str, found: &mut Vec<Self>) {
-        match path.bytes().position(|byte| byte == b'[') {
-            None => found.extend(self.at(path)),
-            Some(bracket) => {
-                let rest = path.get(bracket + 2..).unwrap_or_default().trim_start_matches('.');
-                for item in self.items_at(&path[..bracket]).filter(|item| !item.is_null()) {
-                    item.select_into(rest, found);
-                }
+    /// Visits what [`Self::select`] gives.
+    pub fn for_each_at(self, path: &str, visit: &mut dyn FnMut(Self)) {
+        let (mut node, mut rest) = (self, path.as_bytes());
+        while !rest.is_empty() {
+            let end = rest.iter().position(|&byte| byte == b'.' || byte == b'[').unwrap_or(rest.len());
+            if end > 0 {
+                let Some(value) = node.lookup(&rest[..end]).filter(|value| !value.is_null()) else { return };
+                node = value;
             }
+            if rest.get(end) == Some(&b'[') {
+                let below = path.get(path.len() - rest.len() + end + 2..).unwrap_or_default();
+                return node.items().filter(|item| !item.is_null()).for_each(|item| item.for_each_at(below, visit));
+            }
+            rest = rest.get(end + 1..).unwrap_or_default();
         }
+        visit(node);
     }
 
     pub fn parent(self) -> Option<Self> {

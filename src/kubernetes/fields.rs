@@ -11,8 +11,6 @@ pub struct Field {
     pub applies_to: Vec<&'static str>,
     /// Paths joined by commas. For a condition, its name.
     pub path: &'static str,
-    /// Each path's first key, which most objects lack, and the path.
-    pub paths: Vec<(&'static str, &'static str)>,
     /// The key or value. It may start or end with `*`.
     pub pattern: &'static str,
     pub deprecated: Option<Version>,
@@ -40,7 +38,6 @@ pub static ALL: LazyLock<Vec<Field>> = LazyLock::new(|| {
             category,
             applies_to: applies_to.split(',').collect(),
             path,
-            paths: path.split(',').map(|path| (path.split(['.', '[']).next().unwrap_or(path), path)).collect(),
             pattern,
             deprecated: table::version(deprecated),
             stops_working: table::version(stops_working),

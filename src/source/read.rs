@@ -1,7 +1,7 @@
 //! Reads a file or standard input whole, within the size limit and without hanging.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
@@ -11,25 +11,29 @@ use crate::document::{self, MAX_INPUT_BYTES};
 /// How long a named pipe may go without a writer.
 const PIPE_WAIT: Duration = Duration::from_secs(1);
 
+const SMALL: usize = 8 << 10;
 #[cfg(unix)]
 const PART: usize = 2 << 20;
 
 pub(super) fn file(path: &Path) -> io::Result<String> {
-    text(File::open(path).and_then(|file| {
-        let size = file.metadata()?.len();
-        within_limit(size)?;
-        #[cfg(unix)]
-        if size > 2 * PART as u64 {
-            return in_parts(file, size);
-        }
-        bytes(file, size)
-    })?)
+    let file = File::open(path)?;
+    // Most files end within this, and are spared the call that asks for their size.
+    let mut start = Vec::with_capacity(SMALL);
+    if (&file).take(SMALL as u64).read_to_end(&mut start)? < SMALL {
+        return text(start);
+    }
+    let size = file.metadata()?.len();
+    within_limit(size)?;
+    #[cfg(unix)]
+    if size > 2 * PART as u64 {
+        return text(in_parts(file, size)?);
+    }
+    text(rest(start, file, size)?)
 }
 
 /// The time goes into mapping fresh memory, which threads can share.
 #[cfg(unix)]
 fn in_parts(mut file: File, size: u64) -> io::Result<Vec<u8>> {
-    use std::io::{Seek, SeekFrom};
     use std::os::unix::fs::FileExt;
 
     use rayon::prelude::*;
@@ -40,7 +44,7 @@ fn in_parts(mut file: File, size: u64) -> io::Result<Vec<u8>> {
         .par_chunks_mut(PART)
         .enumerate()
         .try_for_each(|(index, part)| file.read_exact_at(part, (index * PART) as u64))?;
-    file.seek(SeekFrom::Start(size))?;
+    file.seek(io::SeekFrom::Start(size))?;
     file.take(MAX_INPUT_BYTES + 1 - size).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
@@ -62,12 +66,12 @@ pub(super) fn named(path: &Path) -> io::Result<String> {
 }
 
 pub(super) fn stream(reader: impl Read) -> io::Result<String> {
-    text(bytes(reader, 0)?)
+    text(rest(Vec::new(), reader, 0)?)
 }
 
-fn bytes(reader: impl Read, size: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(usize::try_from(size).map_err(io::Error::other)? + 1)?;
+/// Reads on after `bytes`, expecting `size` in all.
+fn rest(mut bytes: Vec<u8>, reader: impl Read, size: u64) -> io::Result<Vec<u8>> {
+    bytes.try_reserve_exact(usize::try_from(size).map_err(io::Error::other)?.saturating_sub(bytes.len()) + 1)?;
     reader.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

@@ -1,6 +1,6 @@
 //! Fields that name another object's API version.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use super::advice::{Advice, doubtful};
@@ -10,10 +10,14 @@ use crate::kubernetes::Object;
 use crate::kubernetes::lifecycle::{self, Api, Class};
 use crate::rules::{Check, admission_webhook, rbac};
 
-/// Such as `v1beta1`, in any group. Most webhooks name none of them.
-static EXPIRING_VERSIONS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
-    let expiring = lifecycle::ALL.iter().filter(|api| api.class == Class::Api && api.removed.is_some());
-    expiring.filter_map(|api| api.api_version.rsplit('/').next()).collect()
+/// The resources that have lost a version, or will. Few of them are in any one webhook's groups.
+static EXPIRING: LazyLock<BTreeMap<&str, Vec<&Api>>> = LazyLock::new(|| {
+    let mut by_group = BTreeMap::<_, Vec<_>>::new();
+    lifecycle::ALL
+        .iter()
+        .filter(|api| api.removed.is_some())
+        .for_each(|api| by_group.entry(api.group()).or_default().push(api));
+    by_group
 });
 
 pub(super) fn check(object: &Object<'_>, check: &mut Check<'_>) {
@@ -75,14 +79,15 @@ fn webhook_rule(webhook: Node<'_>, rule: Node<'_>, check: &mut Check<'_>) {
             && !is_covered(api.kind)
     };
     let versions: Vec<&str> = rule.items_at("apiVersions").map(Node::text).collect();
-    let is_any_version = versions.contains(&"*");
-    if is_any_version && rbac::lists(rule, "apiGroups", "*") {
+    let groups: Vec<&str> = rule.items_at("apiGroups").map(Node::text).collect();
+    let (is_any_version, is_any_group) = (versions.contains(&"*"), groups.contains(&"*"));
+    if is_any_version && is_any_group {
         return;
     }
-    if !is_any_version && !versions.iter().any(|version| EXPIRING_VERSIONS.contains(version)) {
-        return;
-    }
-    let lost: Vec<&Api> = lifecycle::ALL.iter().filter(is_lost).collect();
+    let candidates =
+        EXPIRING.iter().filter(|(group, _)| is_any_group || groups.contains(group)).flat_map(|(_, apis)| apis);
+    let is_named = |api: &&Api| is_any_version || versions.iter().any(|version| api.api_version.ends_with(version));
+    let lost: Vec<&Api> = candidates.copied().filter(is_named).filter(is_lost).collect();
     let (Some(last), Some(versions)) = (lost.iter().max_by_key(|api| api.removed), rule.get("apiVersions")) else {
         return;
     };

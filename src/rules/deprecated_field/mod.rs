@@ -24,15 +24,25 @@ const NEEDS: &[Need] = &[
     Need::Metadata("", "ServiceAccount"),
 ];
 
-/// The rows that a path finds, by what they apply to. Those that only change what the server writes need no finding.
-static BY_SCOPE: LazyLock<HashMap<&str, Vec<&Field>>> = LazyLock::new(|| {
-    let mut by_scope: HashMap<_, Vec<_>> = HashMap::default();
+/// Each path, and the rows that look there.
+type Lookups = Vec<(&'static str, Vec<&'static Field>)>;
+
+/// By what the rows apply to. Those that only change what the server writes need no finding.
+static BY_SCOPE: LazyLock<HashMap<&str, Lookups>> = LazyLock::new(|| {
+    let mut by_scope: HashMap<_, Lookups> = HashMap::default();
     let is_plain = |row: &&Field| {
         matches!(row.category, "annotation" | "label" | "field" | "value" | "image" | "taint")
             && row.effect != "changed"
     };
     for row in fields::ALL.iter().filter(is_plain) {
-        row.applies_to.iter().for_each(|&scope| by_scope.entry(scope).or_default().push(row));
+        for (&scope, path) in row.applies_to.iter().flat_map(|scope| row.path.split(',').map(move |path| (scope, path)))
+        {
+            let lookups = by_scope.entry(scope).or_default();
+            match lookups.iter_mut().find(|(known, _)| *known == path) {
+                Some((_, rows)) => rows.push(row),
+                None => lookups.push((path, vec![row])),
+            }
+        }
     }
     by_scope
 });
@@ -58,17 +68,18 @@ fn conclude(conclusion: &mut Conclusion<'_>) {
 }
 
 fn within(object: &Object<'_>, scope: &str, parent: Node<'_>, check: &mut Check<'_>) {
-    for &row in BY_SCOPE.get(scope).into_iter().flatten() {
-        let paths = row.paths.iter().filter(|(first, _)| parent.entry(first).is_some());
-        for node in paths.flat_map(|(_, path)| parent.select(path)) {
-            if matches!(row.category, "annotation" | "label") {
-                node.entries()
-                    .filter(|(key, _)| row.matches(key.text()))
-                    .for_each(|(key, _)| report(object, row, parent, key, check));
-            } else if row.matches(node.text()) {
-                report(object, row, parent, node, check);
+    for (path, rows) in BY_SCOPE.get(scope).into_iter().flatten() {
+        parent.for_each_at(path, &mut |node| {
+            for &row in rows {
+                if matches!(row.category, "annotation" | "label") {
+                    node.entries()
+                        .filter(|(key, _)| row.matches(key.text()))
+                        .for_each(|(key, _)| report(object, row, parent, key, check));
+                } else if row.matches(node.text()) {
+                    report(object, row, parent, node, check);
+                }
             }
-        }
+        });
     }
 }
 
