@@ -68,6 +68,8 @@ impl<'a> Chunk<'a> {
     fn cut_yaml(&self) -> Option<(Vec<Tree<'a>>, Vec<Span>)> {
         let text = self.text();
         let key = if text.starts_with("items:") { 0 } else { memchr::memmem::find(text.as_bytes(), b"\nitems:")? + 1 };
+        // A tag, an anchor or a `|` here would change what the lines below mean.
+        text[key + "items:".len()..].lines().next().filter(|rest| is_blank(rest))?;
         let (starts, end) = item_starts(text, key)?;
         let span = |start: usize, end: usize| Span::new(self.range.start + start, self.range.start + end);
         let head = parse_piece(self.source, span(0, *starts.first()?))?;

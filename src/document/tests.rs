@@ -149,7 +149,9 @@ fn lists_are_cut_only_where_the_pieces_stand_alone() {
     assert_eq!(items("kind: List\nitems:\n- &a {a: 1}\n- *a\n"), None);
     assert_eq!(items("kind: List\nitems:\n- a: \"one\n- two\"\n"), None);
     assert_eq!(items("kind: List\nitems:\n- a: 1\nitems: []\n"), None);
-    assert_eq!(items("kind: List\nitems::\n- a: 1\n"), None);
+    for header in [":", " |", " >-", " !!str", " &a"] {
+        assert_eq!(items(&format!("kind: List\nitems:{header}\n- a: 1\n")), None, "{header}");
+    }
     assert_eq!(items(r#"{"kind": "List", "items": [{"a": 1}], "items": null}"#), None);
 }
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::ser::{Formatter, PrettyFormatter};
 
@@ -24,7 +25,8 @@ struct Document<'r> {
     verdict: Verdict,
     summary: Summary,
     clusters: Vec<ClusterEntry<'r>>,
-    findings: Vec<Entry<'r>>,
+    /// Filled in afterwards.
+    findings: [Entry<'r>; 0],
     gaps: &'r [Gap],
     skipped: &'r [Skip],
     baseline: Option<&'r BaselineOutcome>,
@@ -146,13 +148,50 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         verdict: report.verdict(),
         clusters: report.clusters.iter().map(|cluster| ClusterEntry { cluster, verdict: cluster.verdict() }).collect(),
         summary,
-        findings: report.findings.iter().map(Entry::from).collect(),
+        findings: [],
         gaps: &coverage.gaps,
         skipped: &coverage.skips,
         baseline: report.baseline.as_ref(),
         notes: &coverage.notes,
     };
-    write_value(&document, out)
+    let mut frame = Vec::new();
+    write_value(&document, &mut frame)?;
+    // A string holds no raw line break, so this can only be the field.
+    const OPENING: &str = "\n  \"findings\": [";
+    let inside = memchr::memmem::find(&frame, OPENING.as_bytes()).ok_or(io::ErrorKind::InvalidData)? + OPENING.len();
+    out.write_all(&frame[..inside])?;
+    write_findings(&report.findings, out)?;
+    out.write_all(&frame[inside..])
+}
+
+/// They are nearly all of a large report, so threads share the work, a round at a time.
+fn write_findings(findings: &[Finding], out: &mut dyn Write) -> io::Result<()> {
+    const SHARE: usize = 128;
+    let mut is_first = true;
+    for round in findings.chunks(16 * SHARE) {
+        let shares: io::Result<Vec<_>> = if round.len() <= SHARE {
+            elements(round).map(|text| vec![text])
+        } else {
+            round.par_chunks(SHARE).map(elements).collect()
+        };
+        for share in shares? {
+            out.write_all(&share[usize::from(std::mem::take(&mut is_first))..])?;
+        }
+    }
+    if is_first { Ok(()) } else { out.write_all(b"\n  ") }
+}
+
+/// Each finding after a comma, and indented for its depth in the document.
+fn elements(findings: &[Finding]) -> io::Result<Vec<u8>> {
+    let mut formatter = PrettyFormatter::new();
+    (0..2).try_for_each(|_| formatter.begin_array(&mut io::sink()))?;
+    let mut text = Vec::with_capacity(findings.len() * 1200);
+    for finding in findings {
+        text.extend(b",\n    ");
+        Entry::from(finding)
+            .serialize(&mut serde_json::Serializer::with_formatter(&mut text, Inert(formatter.clone())))?;
+    }
+    Ok(text)
 }
 
 /// Writes JSON whose strings cannot act on a terminal or a CI runner, yet decode to the same text.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError, RwLock, mpsc};
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
+use rayon::prelude::*;
 
 use super::{Excludes, paths};
 use crate::finding::{Coverage, Gap, Source};
@@ -121,7 +122,12 @@ fn walk_once(root: &Found, excludes: &Excludes, in_repository: bool, coverage: &
     let mut found: Vec<_> =
         receiver.try_iter().filter_map(|outcome| outcome.map_err(|gap| coverage.gaps.push(gap)).ok()).collect();
     // Of two names for one file, the first is kept, so links go last.
-    found.sort_unstable_by(|a, b| (a.0, a.1.path.as_os_str()).cmp(&(b.0, b.1.path.as_os_str())));
+    let order = |a: &(bool, Found), b: &(bool, Found)| (a.0, a.1.path.as_os_str()).cmp(&(b.0, b.1.path.as_os_str()));
+    if found.len() < 2000 {
+        found.sort_unstable_by(order)
+    } else {
+        found.par_sort_unstable_by(order)
+    }
     found.into_iter().map(|(_, found)| found).collect()
 }
 

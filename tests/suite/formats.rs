@@ -101,3 +101,12 @@ fn a_report_replaces_an_earlier_report_but_never_a_manifest() {
     }
     assert_eq!([0, 1].map(|_| project.run("--report json=report.json").code), [0, 0]);
 }
+
+#[test]
+fn json_is_laid_out_alike_for_any_number_of_findings() {
+    for count in [0, 1, 129, 2100] {
+        let run = Project::new(&[("a.yaml", &format!("{GOOD}{}", format!("---\n{BAD}").repeat(count)))]).run("-o json");
+        assert_eq!(findings(&run.json()).len(), count);
+        assert!(run.stdout == format!("{:#}\n", run.json()), "{count} findings");
+    }
+}
