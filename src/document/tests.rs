@@ -271,3 +271,11 @@ mod shared {
         assert!(scanned * 10 > documents * 8, "{scanned} of {documents}");
     }
 }
+
+#[test]
+fn small_and_large_trees_find_the_same_parents() {
+    let tree = tree("a: &x [1, {b: [], c: {d: 2}}]\ne: {}\nf: [*x, [3]]\n");
+    let searched: Vec<_> = (0..=tree.slots.len()).map(|index| tree.search_parent(index)).collect();
+    assert_eq!(searched, (0..=tree.slots.len()).map(|index| tree.look_up_parent(index)).collect::<Vec<_>>());
+    assert_eq!(searched[..5], [None, Some((0, 0)), Some((0, 1)), Some((2, 0)), Some((2, 1))]);
+}

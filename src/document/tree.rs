@@ -6,6 +6,9 @@ use std::ops::Range;
 use super::error::{ParseError, Problem};
 use super::node::Node;
 
+/// Up to this many slots, going down from the root costs less than a table of parents.
+const SMALL_TREE: usize = 1000;
+
 /// A range of bytes in decoded text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
@@ -149,7 +152,7 @@ pub struct Tree<'a> {
     pub(super) second_object: Option<usize>,
     /// The string that holds this document, if it is embedded in another.
     pub(super) host: Option<Node<'a>>,
-    /// Each slot's parent and its place among that parent's children. Only findings need it.
+    /// Each slot's parent and its place among that parent's children. Only large trees need it.
     pub(super) parents: OnceCell<Vec<(u32, u32)>>,
 }
 
@@ -163,7 +166,24 @@ impl Tree<'_> {
         self.second_object.map(|offset| Problem::MissingSeparator.at(offset))
     }
 
+    /// A slot's parent, and its place among that parent's children.
     pub(super) fn parent_of(&self, index: usize) -> Option<(usize, usize)> {
+        if self.slots.len() <= SMALL_TREE { self.search_parent(index) } else { self.look_up_parent(index) }
+    }
+
+    pub(super) fn search_parent(&self, index: usize) -> Option<(usize, usize)> {
+        let mut parent = self.root();
+        loop {
+            let (place, child) =
+                parent.children().enumerate().find(|(_, child)| index < child.index + child.slot().size())?;
+            if child.index >= index {
+                return (child.index == index).then_some((parent.index, place));
+            }
+            parent = child;
+        }
+    }
+
+    pub(super) fn look_up_parent(&self, index: usize) -> Option<(usize, usize)> {
         let parents = self.parents.get_or_init(|| {
             let mut parents = vec![(0, 0); self.slots.len()];
             for parent in self.root().descendants() {

@@ -22,11 +22,12 @@ pub struct Field {
 
 impl Field {
     pub fn matches(&self, text: &str) -> bool {
-        match (self.pattern.strip_prefix('*'), self.pattern.strip_suffix('*')) {
-            (Some(_), Some(_)) => text.contains(self.pattern.trim_matches('*')),
-            (Some(suffix), None) => text.ends_with(suffix),
-            (None, Some(prefix)) => text.starts_with(prefix),
-            (None, None) => self.pattern.is_empty() || self.pattern == text,
+        match self.pattern.as_bytes() {
+            [] => true,
+            [b'*', .., b'*'] => text.contains(self.pattern.trim_matches('*')),
+            [b'*', suffix @ ..] => text.as_bytes().ends_with(suffix),
+            [prefix @ .., b'*'] => text.as_bytes().starts_with(prefix),
+            _ => self.pattern == text,
         }
     }
 }

@@ -94,12 +94,14 @@ impl FileInputs {
             roots.push(root);
         }
 
-        let included = kustomization::included_files(&files);
-        files.extend(included.into_iter().filter(|file| !self.excludes.matches(&file.real, file.file_name().as_ref())));
+        let mut kustomizations = kustomization::among(&files);
+        let mut included = kustomization::included_files(&kustomizations);
+        included.retain(|file| !self.excludes.matches(&file.real, file.file_name().as_ref()));
+        kustomizations.extend(kustomization::among(&included));
+        files.extend(included);
         let charts = Charts::among(&files, &roots);
-        let patches = kustomization::patch_files(&files, &roots);
-        let generated = kustomization::component_files(&files);
-        files.extend(generated);
+        let patches = kustomization::patch_files(&kustomizations, &roots);
+        files.extend(kustomization::component_files(&kustomizations));
         let mut seen = HashSet::with_capacity(files.len());
         let mut units = Vec::with_capacity(files.len() + 1);
         units.extend(self.paths.iter().find(is_stdin).map(|_| Unit::Stdin));

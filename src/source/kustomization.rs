@@ -17,6 +17,10 @@ pub(super) fn file_in(folder: &Path) -> Option<PathBuf> {
     NAMES.iter().map(|name| folder.join(name)).find(|path| path.is_file())
 }
 
+pub(super) fn among(files: &[Found]) -> Vec<Found> {
+    files.iter().filter(|file| is_kustomization_name(file.file_name())).cloned().collect()
+}
+
 /// Reads a kustomization. One that does not parse is reported when it is checked as a file.
 pub(super) fn with_root<T>(file: &Path, read: impl FnOnce(Node<'_>) -> T) -> Option<T> {
     let text = read::file(file).ok()?;
@@ -24,19 +28,17 @@ pub(super) fn with_root<T>(file: &Path, read: impl FnOnce(Node<'_>) -> T) -> Opt
     Some(read(tree.root()))
 }
 
-/// The files that are listed as patches, by the kustomizations among `files` or above `roots`.
-pub(super) fn patch_files(files: &[Found], roots: &[Found]) -> HashSet<PathBuf> {
+/// The files that are listed as patches, by these kustomizations or those above `roots`.
+pub(super) fn patch_files(kustomizations: &[Found], roots: &[Found]) -> HashSet<PathBuf> {
     let folders_above = roots.iter().flat_map(|root| {
         root.real
             .ancestors()
             .skip(1)
             .take_while(|folder| !root.real.starts_with(&root.project) || folder.starts_with(&root.project))
     });
-    let mut kustomizations: BTreeSet<PathBuf> =
-        folders_above.collect::<BTreeSet<_>>().into_iter().filter_map(file_in).collect();
-    kustomizations
-        .extend(files.iter().filter(|file| is_kustomization_name(file.file_name())).map(|file| file.real.clone()));
-    kustomizations.iter().flat_map(|file| listed(file, &PATCH_FIELDS)).collect()
+    let mut all: BTreeSet<PathBuf> = folders_above.collect::<BTreeSet<_>>().into_iter().filter_map(file_in).collect();
+    all.extend(kustomizations.iter().map(|file| file.real.clone()));
+    all.iter().flat_map(|file| listed(file, &PATCH_FIELDS)).collect()
 }
 
 /// The paths that a kustomization gives in some of its fields, made absolute.
@@ -52,10 +54,9 @@ pub(super) fn listed(file: &Path, fields: &[&str]) -> Vec<PathBuf> {
     paths.unwrap_or_default()
 }
 
-/// The local files that the kustomizations among `files` deploy, at any depth, whatever their names and folders.
-pub(super) fn included_files(files: &[Found]) -> Vec<Found> {
-    let mut pending: Vec<Found> =
-        files.iter().filter(|file| is_kustomization_name(file.file_name())).cloned().collect();
+/// The local files that kustomizations deploy, at any depth, whatever their names and folders.
+pub(super) fn included_files(kustomizations: &[Found]) -> Vec<Found> {
+    let mut pending = kustomizations.to_vec();
     let mut seen: HashSet<PathBuf> = pending.iter().map(|file| file.real.clone()).collect();
     let mut included = Vec::new();
     while let Some(file) = pending.pop() {
@@ -84,7 +85,7 @@ pub(super) fn included_files(files: &[Found]) -> Vec<Found> {
 }
 
 /// The component configurations that a `configMapGenerator` takes from files with other extensions.
-pub(super) fn component_files(files: &[Found]) -> Vec<Found> {
+pub(super) fn component_files(kustomizations: &[Found]) -> Vec<Found> {
     let generated = |file: &Found| {
         with_root(&file.real, |root| {
             let names = root
@@ -96,8 +97,8 @@ pub(super) fn component_files(files: &[Found]) -> Vec<Found> {
     };
     let is_configuration =
         |file: &Found| file.real.is_file() && read::file(&file.real).is_ok_and(|text| text.contains(".config.k8s.io/"));
-    let kustomizations = files.iter().filter(|file| is_kustomization_name(file.file_name()));
     kustomizations
+        .iter()
         .filter_map(generated)
         .flatten()
         .filter(|file| !is_manifest_name(&file.real))

@@ -38,8 +38,9 @@ impl Found {
 
     pub fn file_name(&self) -> &str {
         // The path is resolved, so it needs none of the costly parsing of `Path::file_name`.
-        let name = self.real.as_os_str().as_encoded_bytes().rsplit(|&byte| std::path::is_separator(byte.into())).next();
-        name.and_then(|name| str::from_utf8(name).ok()).unwrap_or_default()
+        let path = self.real.as_os_str().as_encoded_bytes();
+        let start = memchr::memrchr2(b'/', std::path::MAIN_SEPARATOR as u8, path).map_or(0, |separator| separator + 1);
+        str::from_utf8(&path[start..]).unwrap_or_default()
     }
 
     pub fn shown(&self) -> String {
