@@ -28,9 +28,11 @@ struct Open {
     is_mapping: bool,
     children: usize,
     height: usize,
-    /// One bit for each key's hash, and those that came twice. Only they call for a real comparison.
+    /// The [`key_bit`] of each key.
     keys: u32,
-    repeats: u32,
+    /// One bit for each key's hash. Only a hash that repeats calls for a real comparison.
+    hashes: [u32; 8],
+    repeats: bool,
     merges: bool,
 }
 
@@ -46,7 +48,7 @@ impl<'a> Builder<'a> {
             source,
             slots: Vec::with_capacity((range.len() / 12).min(4096)),
             decoded: Decoded::default(),
-            open: Vec::with_capacity(16),
+            open: Vec::with_capacity(12),
             shared: Vec::new(),
             aliased_nodes: 0,
             second_object: None,
@@ -73,6 +75,18 @@ impl<'a> Builder<'a> {
     /// Adds a scalar that the scanners know to be a key.
     #[inline(always)]
     pub fn key(&mut self, style: Style, span: Span, decoded: Option<&str>) -> Result<(), ParseError> {
+        let text = span.of(self.source);
+        if style != Style::Plain || !scalar::is_word(text) {
+            return self.other_key(style, span, decoded);
+        }
+        let hash = key_hash(text.as_bytes());
+        self.note_key(hash);
+        self.push(Slot { style, typed: false, decoded: false, hash, span, size: 1, data: 0 });
+        Ok(())
+    }
+
+    #[inline]
+    fn other_key(&mut self, style: Style, span: Span, decoded: Option<&str>) -> Result<(), ParseError> {
         let mut slot = self.slot(style, span, decoded);
         self.admit_key(&mut slot)?;
         self.push(slot);
@@ -101,7 +115,16 @@ impl<'a> Builder<'a> {
             return Err(Problem::TooDeep.at(start));
         }
         let (index, is_mapping) = (self.slots.len(), style.is_mapping());
-        self.open.push(Open { index, is_mapping, children: 0, height: 0, keys: 0, repeats: 0, merges: false });
+        self.open.push(Open {
+            index,
+            is_mapping,
+            children: 0,
+            height: 0,
+            keys: 0,
+            hashes: [0; 8],
+            repeats: false,
+            merges: false,
+        });
         let span = Span::new(start, start);
         if matches!(style, Style::FlowMapping | Style::FlowSequence) {
             self.last_end = span.end;
@@ -113,18 +136,19 @@ impl<'a> Builder<'a> {
     /// Ends the innermost collection, at its closing bracket if it has one. Returns its height.
     #[inline]
     pub fn close(&mut self, end: Option<usize>) -> Result<usize, ParseError> {
-        let Some(open) = self.open.pop() else { return Ok(0) };
-        if open.merges || (open.repeats != 0 && self.has_repeated_key(&open)) {
-            self.settle_mapping(open.index)?;
+        let Some(&Open { index, height, keys, repeats, merges, .. }) = self.open.last() else { return Ok(0) };
+        self.open.truncate(self.open.len() - 1);
+        if merges || (repeats && self.has_repeated_key(index)) {
+            self.settle_mapping(index)?;
         }
-        let size = self.slots.len() - open.index;
-        let slot = &mut self.slots[open.index];
+        let size = self.slots.len() - index;
+        let slot = &mut self.slots[index];
         slot.size = u32::try_from(size).unwrap_or(u32::MAX);
-        slot.data = if open.merges { u32::MAX } else { open.keys };
+        slot.data = if merges { u32::MAX } else { keys };
         slot.span.end = end.map_or(self.last_end, |end| Span::new(end, end).end).max(slot.span.start);
         let span = slot.span;
-        self.attach(span, open.height + 1);
-        Ok(open.height + 1)
+        self.attach(span, height + 1);
+        Ok(height + 1)
     }
 
     /// Keeps a copy of the node that was just finished, which starts at `index`.
@@ -224,12 +248,20 @@ impl<'a> Builder<'a> {
         } else {
             (slot.typed, slot.hash) = (false, key_hash(text.as_bytes()));
         }
-        if let Some(open) = self.open.last_mut() {
-            open.repeats |= open.keys & key_bit(slot.hash);
-            open.keys |= key_bit(slot.hash);
-            open.merges |= slot.typed;
+        self.note_key(slot.hash);
+        if let Some(open) = self.open.last_mut().filter(|_| slot.typed) {
+            open.merges = true;
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn note_key(&mut self, hash: u8) {
+        let Some(open) = self.open.last_mut() else { return };
+        let (hashes, bit) = (&mut open.hashes[usize::from(hash / 32)], key_bit(hash));
+        open.repeats |= *hashes & bit != 0;
+        *hashes |= bit;
+        open.keys |= bit;
     }
 
     /// Turns a key into the string that Kubernetes sees: `on` is "true" and `0x10` is "16".
@@ -261,18 +293,10 @@ impl<'a> Builder<'a> {
         index + 1..index + self.slots[index].size()
     }
 
-    fn has_repeated_key(&self, mapping: &Open) -> bool {
-        let is_suspect = |&key: &usize| mapping.repeats & key_bit(self.slots[key].hash) != 0;
-        let suspects = self.starts(mapping.index + 1..self.slots.len(), 2).filter(is_suspect);
-        // Mostly the keys differ in the rest of their hashes.
-        let mut seen = [false; 256];
-        if !self
-            .starts(mapping.index + 1..self.slots.len(), 2)
-            .any(|key| std::mem::replace(&mut seen[usize::from(self.slots[key].hash)], true))
-        {
-            return false;
-        }
-        let mut keys: Vec<(u8, &str)> = suspects.map(|key| (self.slots[key].hash, self.text(key))).collect();
+    #[cold]
+    fn has_repeated_key(&self, mapping: usize) -> bool {
+        let mut keys: Vec<(u8, &str)> =
+            self.starts(mapping + 1..self.slots.len(), 2).map(|key| (self.slots[key].hash, self.text(key))).collect();
         keys.sort_unstable();
         keys.windows(2).any(|pair| pair[0] == pair[1])
     }

@@ -1,6 +1,7 @@
 //! Reading a tree. As for Kubernetes, a null value counts as absent.
 
 use super::scalar::{self, Typed};
+use super::search::is_same;
 use super::tree::{Slot, Span, Tree, key_bit, key_hash};
 
 /// A place in a [`Tree`].
@@ -122,7 +123,7 @@ impl<'a> Node<'a> {
     }
 
     fn search(self, hash: u8, key: &[u8]) -> Option<Self> {
-        let is_key = |name: Self| name.slot().hash == hash && name.text().as_bytes() == key;
+        let is_key = |name: Self| name.slot().hash == hash && is_same(name.text().as_bytes(), key);
         self.entries().find(|&(name, _)| is_key(name)).map(|(_, value)| value)
     }
 

@@ -5,19 +5,21 @@ use wide::u8x16;
 /// The first byte at or after `at` that `stops` marks. Past the end, every byte is 0, which must be marked.
 #[inline(always)]
 fn first(bytes: &[u8], mut at: usize, stops: impl Fn(u8x16) -> u8x16) -> usize {
-    loop {
-        let whole = bytes.get(at..at + 16).and_then(|block| block.try_into().ok());
-        let marks = stops(u8x16::from_array(whole.unwrap_or_else(|| padded(bytes, at)))).to_bitmask();
+    while let Some(block) = bytes.get(at..at + 16).and_then(|block| block.try_into().ok()) {
+        let marks = stops(u8x16::from_array(block)).to_bitmask();
         if marks != 0 {
             return at + marks.trailing_zeros() as usize;
         }
         at += 16;
     }
+    at + stops(u8x16::from_array(padded(bytes, at))).to_bitmask().trailing_zeros() as usize
 }
 
 #[cold]
 fn padded(bytes: &[u8], at: usize) -> [u8; 16] {
-    std::array::from_fn(|index| bytes.get(at + index).copied().unwrap_or(0))
+    let (mut block, rest) = ([0; 16], bytes.get(at..).unwrap_or_default());
+    block[..rest.len()].copy_from_slice(rest);
+    block
 }
 
 #[inline(always)]
@@ -52,4 +54,18 @@ pub(super) fn past_ascii_lines(bytes: &[u8], mut at: usize) -> usize {
     let blocks = bytes.get(at..).unwrap_or_default().as_chunks::<64>().0;
     at += 64 * blocks.iter().take_while(|block| block.iter().fold(true, |all, &byte| all & is_plain(byte))).count();
     at + bytes.get(at..).unwrap_or_default().iter().take_while(|&&byte| is_plain(byte)).count()
+}
+
+/// Equality with no call to `memcmp`, for the lengths that keys mostly have.
+#[inline(always)]
+pub(super) fn is_same(one: &[u8], other: &[u8]) -> bool {
+    fn ends_match<const N: usize>(one: &[u8], other: &[u8]) -> bool {
+        one.first_chunk::<N>() == other.first_chunk() && one.last_chunk::<N>() == other.last_chunk()
+    }
+    one.len() == other.len()
+        && match one.len() {
+            4..8 => ends_match::<4>(one, other),
+            8..=16 => ends_match::<8>(one, other),
+            _ => one == other,
+        }
 }

@@ -279,3 +279,16 @@ fn small_and_large_trees_find_the_same_parents() {
     assert_eq!(searched, (0..=tree.slots.len()).map(|index| tree.look_up_parent(index)).collect::<Vec<_>>());
     assert_eq!(searched[..5], [None, Some((0, 0)), Some((0, 1)), Some((2, 0)), Some((2, 1))]);
 }
+
+#[test]
+fn keys_that_differ_in_any_one_byte_are_told_apart() {
+    for length in 1..20 {
+        let key = vec![b'a'; length];
+        assert!(search::is_same(&key, &key) && !search::is_same(&key, &key[1..]));
+        for index in 0..length {
+            let mut other = key.clone();
+            other[index] = b'b';
+            assert!(!search::is_same(&key, &other), "byte {index} of {length}");
+        }
+    }
+}

@@ -103,7 +103,7 @@ impl Slot {
         self.size as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn text<'a>(&self, source: &'a str, decoded: &'a Decoded) -> &'a str {
         if self.decoded {
             return decoded.get(self.data as usize);

@@ -1,7 +1,7 @@
 //! `|` and `>` scalars whose indentation is that of their first line.
 
+use super::Scanner;
 use super::scalars::fold;
-use super::{Scalar, Scanner};
 use crate::document::tree::{Span, Style};
 
 impl Scanner<'_> {
@@ -53,8 +53,8 @@ impl Scanner<'_> {
         };
         text.extend(std::iter::repeat_n('\n', kept));
         self.skip_to_content();
+        self.builder.value(Style::BlockScalar, Span::new(start, end), Some(&text));
         self.decoded = text;
-        self.add(Scalar { style: Style::BlockScalar, span: Span::new(start, end), is_decoded: true });
         Some(())
     }
 }

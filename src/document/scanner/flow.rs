@@ -1,6 +1,6 @@
 //! `[a, b]` and `{a: b}` on one line.
 
-use super::{LONGEST_KEY, Scalar, Scanner};
+use super::{LONGEST_KEY, Scanner};
 use crate::document::tree::{Span, Style};
 
 impl Scanner<'_> {
@@ -18,7 +18,7 @@ impl Scanner<'_> {
             }
             if style == Style::FlowMapping {
                 let key = self.flow_scalar()?;
-                (self.is_at_colon() && key.span.end as usize == self.at && key.span.range().len() <= LONGEST_KEY)
+                (self.is_at_colon() && key.end as usize == self.at && key.range().len() <= LONGEST_KEY)
                     .then(|| self.add_key(key))??;
                 self.at += 1;
                 self.skip_spaces();
@@ -34,12 +34,12 @@ impl Scanner<'_> {
         self.builder.close(Some(self.at)).ok().map(drop)
     }
 
-    fn flow_scalar(&mut self) -> Option<Scalar> {
+    fn flow_scalar(&mut self) -> Option<Span> {
+        let start = self.at;
         if matches!(self.byte(), b'"' | b'\'') {
-            return self.quoted(None);
+            return self.skip_quoted(None).map(|()| Span::new(start, self.at));
         }
         self.can_start_plain().then_some(())?;
-        let start = self.at;
         let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'/';
         loop {
             match self.byte() {
@@ -50,10 +50,6 @@ impl Scanner<'_> {
                 _ => self.at += 1,
             }
         }
-        Some(Scalar {
-            style: Style::Plain,
-            span: Span::new(start, start + self.bytes[start..self.at].trim_ascii_end().len()),
-            is_decoded: false,
-        })
+        Some(Span::new(start, start + self.bytes[start..self.at].trim_ascii_end().len()))
     }
 }

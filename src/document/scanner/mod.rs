@@ -26,6 +26,7 @@ pub(super) fn parse(source: &str, range: Range<usize>) -> Option<Tree<'_>> {
         at: range.start,
         indent: None,
         decoded: String::new(),
+        is_decoded: false,
     };
     scanner.skip_to_content();
     scanner.collection(scanner.indent?)?;
@@ -58,13 +59,7 @@ struct Scanner<'a> {
     indent: Option<usize>,
     /// The text of the latest scalar that needed decoding.
     decoded: String,
-}
-
-/// A scalar that has been read, and not yet added to the tree.
-#[derive(Clone, Copy)]
-struct Scalar {
-    style: Style,
-    span: Span,
+    /// Whether the latest quoted scalar did.
     is_decoded: bool,
 }
 
@@ -142,14 +137,29 @@ impl Scanner<'_> {
         is_over
     }
 
+    /// A plain or quoted scalar is passed around as only its span, which stays in registers.
     #[inline(always)]
-    fn add(&mut self, Scalar { style, span, is_decoded }: Scalar) {
-        self.builder.value(style, span, is_decoded.then_some(&self.decoded));
+    fn style_of(&self, scalar: Span) -> Style {
+        match self.byte_at(scalar.start as usize) {
+            b'"' => Style::DoubleQuoted,
+            b'\'' => Style::SingleQuoted,
+            _ => Style::Plain,
+        }
     }
 
     #[inline(always)]
-    fn add_key(&mut self, Scalar { style, span, is_decoded }: Scalar) -> Option<()> {
-        self.builder.key(style, span, is_decoded.then_some(&self.decoded)).ok()
+    fn add(&mut self, scalar: Span) {
+        let style = self.style_of(scalar);
+        self.builder.value(style, scalar, (style != Style::Plain && self.is_decoded).then_some(&self.decoded));
+    }
+
+    /// A key has to be on one line.
+    #[inline(always)]
+    fn add_key(&mut self, key: Span) -> Option<()> {
+        let style = self.style_of(key);
+        let is_decoded = style != Style::Plain && self.is_decoded;
+        (!is_decoded || !key.of(self.text).contains('\n')).then_some(())?;
+        self.builder.key(style, key, is_decoded.then_some(&self.decoded)).ok()
     }
 
     fn collection(&mut self, column: usize) -> Option<()> {
@@ -161,14 +171,14 @@ impl Scanner<'_> {
     }
 
     /// Recursion is bounded by the builder's limit on depth.
-    fn mapping(&mut self, column: usize, mut key: Scalar) -> Option<()> {
+    fn mapping(&mut self, column: usize, mut key: Span) -> Option<()> {
         self.builder.open(Style::BlockMapping, self.at).ok()?;
         loop {
-            let written = self.bytes.get(key.span.range())?;
+            let written = self.bytes.get(key.range())?;
             let is_simple = written.len() <= LONGEST_KEY
-                && key.span.end as usize == self.at
+                && key.end as usize == self.at
                 && !matches!(written, [b'.', b'.', b'.', ..] | [b'-', b'-', b'-', ..]);
-            (self.is_at_colon() && is_simple && (!key.is_decoded || !written.contains(&b'\n'))).then_some(())?;
+            (self.is_at_colon() && is_simple).then_some(())?;
             self.add_key(key)?;
             self.at += 1;
             match (self.ends_line(), self.indent) {
@@ -215,8 +225,8 @@ impl Scanner<'_> {
                 if self.is_at_colon() {
                     return self.mapping(own_column?, scalar);
                 }
-                if scalar.style == Style::Plain && self.is_at_line_end() {
-                    return self.rest_of_plain(scalar.span, parent);
+                if self.is_at_line_end() && self.style_of(scalar) == Style::Plain {
+                    return self.rest_of_plain(scalar, parent);
                 }
                 self.add(scalar);
             }

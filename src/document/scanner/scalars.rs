@@ -1,22 +1,19 @@
 //! Plain and quoted scalars.
 
-use super::{Scalar, Scanner};
+use super::Scanner;
 use crate::document::search;
 use crate::document::tree::{Span, Style};
 
 impl Scanner<'_> {
     /// A quoted scalar whole, or a plain one up to its colon, its comment or the end of its line.
     #[inline(always)]
-    pub(super) fn first_line_of_scalar(&mut self, parent: usize) -> Option<Scalar> {
+    pub(super) fn first_line_of_scalar(&mut self, parent: usize) -> Option<Span> {
         let is_word = self.byte().is_ascii_lowercase();
         if !is_word && matches!(self.byte(), b'"' | b'\'') {
-            return self.quoted(Some(parent));
+            let start = self.at;
+            return self.skip_quoted(Some(parent)).map(|()| Span::new(start, self.at));
         }
-        (is_word || self.can_start_plain()).then(|| Scalar {
-            style: Style::Plain,
-            span: self.plain_line(),
-            is_decoded: false,
-        })
+        (is_word || self.can_start_plain()).then(|| self.plain_line())
     }
 
     #[inline(always)]
@@ -76,9 +73,9 @@ impl Scanner<'_> {
     }
 
     /// It may go on over lines that are indented beyond `parent`, if that is given.
-    pub(super) fn quoted(&mut self, parent: Option<usize>) -> Option<Scalar> {
-        let (start, quote) = (self.at, self.byte());
-        let (style, escape) = if quote == b'"' { (Style::DoubleQuoted, b'\\') } else { (Style::SingleQuoted, quote) };
+    pub(super) fn skip_quoted(&mut self, parent: Option<usize>) -> Option<()> {
+        let quote = self.byte();
+        let escape = if quote == b'"' { b'\\' } else { quote };
         let mut decoded: Option<String> = None;
         self.at += 1;
         loop {
@@ -87,8 +84,8 @@ impl Scanner<'_> {
             self.at = stop;
             if self.byte() == quote && (quote == b'"' || self.byte_at(self.at + 1) != quote) {
                 self.at += 1;
-                let is_decoded = decoded.map(|text| self.decoded = text + run).is_some();
-                return Some(Scalar { style, span: Span::new(start, self.at), is_decoded });
+                self.is_decoded = decoded.map(|text| self.decoded = text + run).is_some();
+                return Some(());
             }
             let text = decoded.get_or_insert_with(|| self.buffer());
             if self.is_at_line_end() {
