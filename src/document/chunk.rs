@@ -102,7 +102,8 @@ fn split_yaml<'a>(source: &'a str, range: Range<usize>, chunks: &mut Vec<Chunk<'
     let mut push = |start: usize, end: usize, flaw: Option<ParseError>| {
         let body = text.get(start..end).unwrap_or_default().trim_start_matches('\u{feff}');
         let range = range.start + end - body.len()..range.start + end;
-        let directive = body.lines().find(|line| !is_blank(line)).is_some_and(|line| line.starts_with('%'));
+        let directive = !body.starts_with(|first: char| first.is_ascii_alphabetic())
+            && body.lines().find(|line| !is_blank(line)).is_some_and(|line| line.starts_with('%'));
         if directive {
             let flaw = Some(Problem::Directive.at(range.start));
             chunks.push(Chunk { flaw, ..Chunk::yaml(source, range.end..range.end) });
@@ -113,6 +114,10 @@ fn split_yaml<'a>(source: &'a str, range: Range<usize>, chunks: &mut Vec<Chunk<'
     let (mut start, mut flaw) = (0, None);
     for separator in text.starts_with("---").then_some(0).into_iter().chain(later) {
         push(start, separator, flaw.take());
+        if text[separator..].starts_with("---\n") {
+            start = separator + 4;
+            continue;
+        }
         let line = text[separator..].split_inclusive('\n').next().unwrap_or_default();
         // In a file whose lines end in bare carriage returns, all of it is on this line.
         let line = line.find('\r').filter(|&at| !line[at..].starts_with("\r\n")).map_or(line, |at| &line[..=at]);

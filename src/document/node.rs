@@ -111,7 +111,7 @@ impl<'a> Node<'a> {
     }
 
     /// The value of `key`, even a null one.
-    #[inline]
+    #[inline(always)]
     pub fn entry(self, key: &str) -> Option<Self> {
         self.lookup(key.as_bytes())
     }
@@ -134,37 +134,52 @@ impl<'a> Node<'a> {
         (slot.decoded || written == text.len() || written == text.len() + 2) && self.text() == text
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(self, key: &str) -> Option<Self> {
         self.entry(key).filter(|value| !value.is_null())
     }
 
     /// Follows keys joined by dots: `spec.template.spec`.
+    /// Inlined, a literal path's first key is found and hashed by the compiler, and it mostly settles the matter.
+    #[inline(always)]
     pub fn at(self, path: &str) -> Option<Self> {
-        let (mut node, mut rest) = (self, path.as_bytes());
-        while !rest.is_empty() {
-            let end = rest.iter().position(|&byte| byte == b'.').unwrap_or(rest.len());
-            node = node.lookup(&rest[..end]).filter(|value| !value.is_null())?;
-            rest = rest.get(end + 1..).unwrap_or_default();
+        self.along(path.as_bytes())
+    }
+
+    #[inline(always)]
+    fn along(self, path: &[u8]) -> Option<Self> {
+        if path.is_empty() {
+            return Some(self);
         }
-        Some(node)
+        let end = path.iter().position(|&byte| byte == b'.').unwrap_or(path.len());
+        let node = self.lookup(&path[..end]).filter(|value| !value.is_null())?;
+        path.get(end + 1..).map_or(Some(node), |rest| node.further(rest))
+    }
+
+    #[inline(never)]
+    fn further(self, path: &[u8]) -> Option<Self> {
+        self.along(path)
     }
 
     /// The text of the scalar at `path`, unless it is empty.
+    #[inline(always)]
     pub fn text_at(self, path: &str) -> Option<&'a str> {
         self.at(path).map(Self::text).filter(|text| !text.is_empty())
     }
 
+    #[inline(always)]
     pub fn bool_at(self, path: &str) -> Option<bool> {
         self.at(path)?.as_bool()
     }
 
     /// The elements of the sequence at `path`.
+    #[inline(always)]
     pub fn items_at(self, path: &str) -> impl Iterator<Item = Self> + use<'a> {
         self.at(path).into_iter().flat_map(Self::items)
     }
 
     /// The entries of the mapping at `path`.
+    #[inline(always)]
     pub fn entries_at(self, path: &str) -> impl Iterator<Item = (Self, Self)> + use<'a> {
         self.at(path).into_iter().flat_map(Self::entries)
     }

@@ -23,6 +23,8 @@ pub struct Object<'a> {
     pub api_version: &'a str,
     pub group: &'a str,
     pub kind: &'a str,
+    /// Kubernetes itself has, or had, this kind in this group.
+    pub is_built_in: bool,
     pub name: Option<&'a str>,
     pub namespace: Option<&'a str>,
     labels: Option<Node<'a>>,
@@ -51,13 +53,14 @@ impl<'a> Object<'a> {
     }
 
     fn build(root: Node<'a>, api_version: &'a str, kind: &'a str, form: Option<Form>, origin: Origin) -> Self {
-        let metadata = root.get("metadata");
+        let (metadata, group) = (root.get("metadata"), lifecycle::group_of(api_version));
         let text = |key| metadata.and_then(|metadata| metadata.text_at(key));
         let mut object = Self {
             root,
             api_version,
-            group: lifecycle::group_of(api_version),
+            group,
             kind,
+            is_built_in: lifecycle::is_built_in(group, kind),
             name: if form == Some(Form::Chart) {
                 root.text_at("name")
             } else {
@@ -122,10 +125,12 @@ impl<'a> Object<'a> {
         self.origin == Origin::Patch || (!self.pod_specs.is_empty() && self.pod_specs.iter().all(|pod| pod.is_partial))
     }
 
+    #[inline]
     pub fn annotation(&self, key: &str) -> Option<Node<'a>> {
         self.annotations?.get(key)
     }
 
+    #[inline]
     pub fn label(&self, key: &str) -> Option<&'a str> {
         self.labels?.get(key).map(Node::text)
     }

@@ -1,6 +1,6 @@
 //! The one lookup of pod specs: by path in built-in workloads, by shape in custom resources.
 
-use super::{Object, Origin, lifecycle};
+use super::{Object, Origin};
 use crate::document::Node;
 
 const CONTAINER_LISTS: [&str; 3] = ["initContainers", "containers", "ephemeralContainers"];
@@ -43,7 +43,7 @@ pub(super) fn find<'a>(object: &Object<'a>) -> Vec<PodSpec<'a>> {
         | ("apps" | "extensions", "Deployment" | "ReplicaSet" | "DaemonSet" | "StatefulSet")
         | ("batch" | "extensions", "Job") => "spec.template.spec",
         ("batch", "CronJob") => "spec.jobTemplate.spec.template.spec",
-        (group, kind) if object.form.is_some() || lifecycle::is_built_in(group, kind) || holds_patterns(group) => {
+        (group, _) if object.form.is_some() || object.is_built_in || holds_patterns(group) => {
             return Vec::new();
         }
         _ => return by_shape(object),
@@ -92,6 +92,6 @@ fn pod_spec<'a>(spec: Node<'a>, object: &Object<'a>) -> PodSpec<'a> {
     PodSpec {
         spec,
         is_partial: object.origin == Origin::Patch || !has_image,
-        is_exact: lifecycle::is_built_in(object.group, object.kind) || is_template_spec(spec),
+        is_exact: object.is_built_in || is_template_spec(spec),
     }
 }

@@ -1,5 +1,9 @@
 //! Comments of the form `# k136-lint: ignore[rule, rule] reason`.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use crate::document::{Lines, Span};
 use crate::finding::Region;
 
@@ -34,7 +38,8 @@ pub(super) fn find(lines: &Lines<'_>) -> Vec<Directive> {
         let rules = listed.split(',').map(str::trim).filter(|rule| !rule.is_empty()).map(str::to_owned).collect();
         Some(Directive { span, region, applies_to: region.start.line + distance as u32, rules })
     };
-    memchr::memmem::find_iter(text.as_bytes(), MARKER).filter_map(directive).collect()
+    static FINDER: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(MARKER));
+    FINDER.find_iter(text.as_bytes()).filter_map(directive).collect()
 }
 
 /// The rules that comments switch off on one line.

@@ -16,6 +16,9 @@ use crate::kubernetes::{Form, Object, Origin, lifecycle};
 /// From this size on, a text's documents and a List's items are worth reading in parallel.
 const LARGE: usize = 64 * 1024;
 
+/// How many parts a large text's documents are dealt out in.
+const SHARES: usize = 256;
+
 /// Decoded text, and what is known about it before it is parsed.
 pub(super) struct Input<'a> {
     pub source: Arc<Source>,
@@ -92,15 +95,17 @@ impl<'a> Input<'a> {
 
     pub fn check(&self, visit: Visitor<'_>) -> Harvest {
         let text = self.lines.text();
-        let add = |outcome, chunk: Chunk<'_>| self.document(&chunk, visit, outcome);
+        let read = |chunks: &[Chunk<'_>]| {
+            let mut outcome = Outcome::default();
+            chunks.iter().for_each(|chunk| self.document(chunk, visit, &mut outcome));
+            outcome
+        };
         let Outcome { mut harvest, skipped, flaws } = if text.len() < LARGE {
-            document::split(text).into_iter().fold(Outcome::default(), add)
+            read(&document::split(text))
         } else {
             List::of_whole(text).and_then(|list| self.large_list(&list, visit)).unwrap_or_else(|| {
-                document::split(text)
-                    .into_par_iter()
-                    .fold(Outcome::default, add)
-                    .reduce(Outcome::default, Outcome::merge)
+                let chunks = document::split(text);
+                chunks.par_chunks(chunks.len() / SHARES + 1).map(read).reduce(Outcome::default, Outcome::merge)
             })
         };
         let coverage = &mut harvest.coverage;
@@ -136,10 +141,11 @@ impl<'a> Input<'a> {
         Comment { site, applies_to: *applies_to, rules: rules.clone() }
     }
 
-    fn document(&self, chunk: &Chunk<'_>, visit: Visitor<'_>, mut outcome: Outcome) -> Outcome {
+    fn document(&self, chunk: &Chunk<'_>, visit: Visitor<'_>, outcome: &mut Outcome) {
         outcome.flaws.extend(chunk.flaw.clone().map(|flaw| (chunk.range.start, flaw)));
         if let Some(items) = (chunk.range.len() >= LARGE).then(|| self.large_list(&chunk.as_list()?, visit)).flatten() {
-            return outcome.merge(items);
+            *outcome = std::mem::take(outcome).merge(items);
+            return;
         }
         match chunk.parse() {
             Ok(parsed) => {
@@ -148,7 +154,7 @@ impl<'a> Input<'a> {
                     .flaws
                     .extend(parsed.dropped.into_iter().chain(overwritten).map(|flaw| (chunk.range.start, flaw)));
                 if let Some(tree) = &parsed.tree {
-                    self.value(tree.root(), None, visit, &mut outcome);
+                    self.value(tree.root(), None, visit, outcome);
                 }
             }
             Err(error) if names_object(chunk.text()) || self.names_form(chunk.text()) => {
@@ -160,7 +166,6 @@ impl<'a> Input<'a> {
                 outcome.skipped.push((chunk.range.start, "not valid YAML, and no `apiVersion` and `kind`".to_owned()))
             }
         }
-        outcome
     }
 
     fn large_list(&self, list: &List<'_>, visit: Visitor<'_>) -> Option<Outcome> {

@@ -28,11 +28,7 @@ struct WrittenByHelm {
 
 pub(super) fn check(object: &Object<'_>, check: &mut Check<'_>) {
     let custom = &check.settings.custom_apis;
-    let mut versions = lifecycle::versions_of(object.kind)
-        .iter()
-        .copied()
-        .filter(|_| lifecycle::is_built_in(object.group, object.kind))
-        .chain(custom);
+    let mut versions = lifecycle::versions_of(object.kind).iter().copied().filter(|_| object.is_built_in).chain(custom);
     let is_at_risk = versions.any(|api| api.kind == object.kind && api.removed.is_some())
         && !super::MACHINE_MADE.contains(&object.kind);
     let identity = || (object.kind.to_owned(), object.namespace.map(str::to_owned), object.name.map(str::to_owned));

@@ -9,7 +9,7 @@ use super::{Check, Conclusion, Rule, rule};
 use crate::document::Node;
 use crate::finding::{Change, Fault, Safety, Severity, words};
 use crate::kubernetes::fields::{self, Field};
-use crate::kubernetes::{Need, Object, Version, lifecycle};
+use crate::kubernetes::{Need, Object, Version};
 
 pub const RULE: Rule = rule!("deprecated-field", Error, check, conclude: conclude, needs: |_| [Need::WORKLOADS, Need::STORAGE, NEEDS].concat());
 
@@ -24,8 +24,8 @@ const NEEDS: &[Need] = &[
     Need::Metadata("", "ServiceAccount"),
 ];
 
-/// Each path, and the rows that look there.
-type Lookups = Vec<(&'static str, Vec<&'static Field>)>;
+/// Each path, as its first key and the rest, and the rows that look there.
+type Lookups = Vec<((&'static str, &'static str), Vec<&'static Field>)>;
 
 /// By what the rows apply to. Those that only change what the server writes need no finding.
 static BY_SCOPE: LazyLock<HashMap<&str, Lookups>> = LazyLock::new(|| {
@@ -37,6 +37,7 @@ static BY_SCOPE: LazyLock<HashMap<&str, Lookups>> = LazyLock::new(|| {
     for row in fields::ALL.iter().filter(is_plain) {
         for (&scope, path) in row.applies_to.iter().flat_map(|scope| row.path.split(',').map(move |path| (scope, path)))
         {
+            let path = path.split_at(path.find(['.', '[']).unwrap_or(path.len()));
             let lookups = by_scope.entry(scope).or_default();
             match lookups.iter_mut().find(|(known, _)| *known == path) {
                 Some((_, rows)) => rows.push(row),
@@ -51,7 +52,7 @@ fn check(object: &Object<'_>, check: &mut Check<'_>) {
     if object.is_kubernetes_own() {
         return;
     }
-    if lifecycle::is_built_in(object.group, object.kind) {
+    if object.is_built_in {
         ["*", object.kind].into_iter().for_each(|scope| within(object, scope, object.root, check));
     }
     for pod in &object.pod_specs {
@@ -68,8 +69,9 @@ fn conclude(conclusion: &mut Conclusion<'_>) {
 }
 
 fn within(object: &Object<'_>, scope: &str, parent: Node<'_>, check: &mut Check<'_>) {
-    for (path, rows) in BY_SCOPE.get(scope).into_iter().flatten() {
-        parent.for_each_at(path, &mut |node| {
+    for ((key, rest), rows) in BY_SCOPE.get(scope).into_iter().flatten() {
+        let Some(first) = parent.get(key) else { continue };
+        first.for_each_at(rest, &mut |node| {
             for &row in rows {
                 if matches!(row.category, "annotation" | "label") {
                     node.entries()
