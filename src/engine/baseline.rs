@@ -155,6 +155,8 @@ impl Baseline {
     ) {
         let mut places = Places { folder: &self.folder, cache: HashMap::new() };
         let context = scope.cluster.as_ref().map(|cluster| cluster.context.clone());
+        // Gaps are counted as the report will list them.
+        scope.harvest.coverage.tidy();
         let (findings, gaps) = (&mut scope.harvest.findings, &mut scope.harvest.coverage.gaps);
         let current: Vec<Option<Known>> = findings
             .iter()
@@ -198,8 +200,6 @@ impl Baseline {
             }
         });
 
-        gaps.sort();
-        gaps.dedup();
         let open_gaps: Vec<Place> = gaps.iter().map(|gap| places.of_gap(gap)).collect();
         // Each entry accepts one gap, so that a file's second broken document is new.
         let mut unused: Vec<&Place> = self.gaps.iter().collect();

@@ -87,6 +87,11 @@ impl<'a> Flags<'a> {
         self.get(name)?.value.filter(|value| !value.text.is_empty())
     }
 
+    /// The values of a flag that may be repeated, in order.
+    pub fn values(&self, name: &str) -> impl DoubleEndedIterator<Item = Word<'a>> {
+        self.0.iter().filter(move |flag| flag.is(name)).filter_map(|flag| flag.value)
+    }
+
     /// Whether a boolean flag is on.
     pub fn is_on(&self, name: &str) -> bool {
         self.get(name).is_some_and(|flag| flag.value.is_none_or(|value| parse_bool(value.text) != Some(false)))
@@ -134,8 +139,7 @@ pub(super) fn invocations<'a>(object: &Object<'a>) -> Vec<Invocation<'a>> {
     }
     if let Some(arguments) = node_arguments(object) {
         for &(component, name) in K3S {
-            let passed = arguments.0.iter().filter(|flag| flag.is(name)).filter_map(|flag| flag.value);
-            add(component, Flags(passed.map(|word| assignment(word, None)).collect()));
+            add(component, Flags(arguments.values(name).map(|word| assignment(word, None)).collect()));
         }
     }
     found

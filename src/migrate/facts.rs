@@ -182,8 +182,7 @@ impl<'f> Index<'f> {
         if let Some(port) = number(&backend.port) {
             return Ok(port);
         }
-        let services = self.services.get(backend.service.as_str()).map_or(&[][..], Vec::as_slice);
-        let ports = within(namespace, services, |service| &service.namespace).flat_map(|service| &service.ports);
+        let ports = self.services_of(namespace, backend).flat_map(|service| &service.ports);
         let mut numbers = BTreeSet::from_iter(ports.filter(|(name, _)| *name == backend.port).map(|&(_, port)| port));
         let (service, port) = (words::brief(&backend.service), words::brief(&backend.port));
         match numbers.pop_first() {
@@ -196,8 +195,12 @@ impl<'f> Index<'f> {
     }
 
     pub fn is_external(&self, namespace: &str, backend: &Backend) -> bool {
+        self.services_of(namespace, backend).any(|service| service.is_external)
+    }
+
+    fn services_of(&self, namespace: &str, backend: &Backend) -> impl Iterator<Item = &'f Service> {
         let services = self.services.get(backend.service.as_str()).map_or(&[][..], Vec::as_slice);
-        within(namespace, services, |service| &service.namespace).any(|service| service.is_external)
+        within(namespace, services, |service| &service.namespace)
     }
 
     pub fn headers(&self, namespace: &str, name: &str) -> Option<&'f [(String, String)]> {

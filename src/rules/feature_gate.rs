@@ -19,7 +19,7 @@ struct Setting<'a> {
 
 fn check(object: &Object<'_>, check: &mut Check<'_>) {
     for invocation in &object.invocations {
-        let lists = invocation.flags.0.iter().filter(|flag| flag.is("feature-gates")).filter_map(|flag| flag.value);
+        let lists = invocation.flags.values("feature-gates");
         let lists: Vec<Word<'_>> =
             lists.filter(|list| !list.text.contains("{{") || check.is_resolved(list.text)).collect();
         let items = lists.iter().flat_map(|list| list.split(',')).map(Word::trim).filter(|item| !item.text.is_empty());

@@ -86,14 +86,18 @@ impl<'a> Entry<'a> {
     /// Whether no finding on this object can be suppressed in place, or merged with one on another object.
     pub fn stands_alone(&self) -> bool {
         matches!(self.object.origin, Origin::Manifest | Origin::Patch)
-            && self.input.directives.is_empty()
-            && self.source().rendering.is_none()
+            && !self.needs_lines()
             && self.object.annotation(IGNORE).is_none()
     }
 
-    /// A site that names only the object, unless a comment or a template makes the line matter.
+    /// Whether a comment or a template makes a finding's line matter, even if it is never shown.
+    fn needs_lines(&self) -> bool {
+        !self.input.directives.is_empty() || self.source().rendering.is_some()
+    }
+
+    /// A site that names only the object, where that is enough.
     pub fn vague_site(&self) -> Option<Site> {
-        (self.input.directives.is_empty() && self.source().rendering.is_none()).then(|| Site {
+        (!self.needs_lines()).then(|| Site {
             subject: self.subject(),
             field: String::new(),
             location: self

@@ -43,35 +43,26 @@ pub(super) fn patch_files(kustomizations: &[Found], roots: &[Found]) -> HashSet<
 
 /// The paths that a kustomization gives in some of its fields, made absolute.
 pub(super) fn listed(file: &Path, fields: &[&str]) -> Vec<PathBuf> {
-    let paths = with_root(file, |root| {
-        let names = fields
-            .iter()
-            .flat_map(|field| root.select(field))
-            .map(Node::text)
-            .filter(|name| !name.is_empty() && !name.contains('\n'));
-        names.map(|name| paths::resolve(&file.with_file_name("").join(name))).collect()
+    names(file, fields).iter().map(|name| paths::resolve(&file.with_file_name("").join(name))).collect()
+}
+
+/// The paths in those fields as they are written. An inline patch is no path.
+fn names(file: &Path, fields: &[&str]) -> Vec<String> {
+    let names = with_root(file, |root| {
+        let entries = fields.iter().flat_map(|field| root.select(field)).map(Node::text);
+        entries.filter(|name| !name.is_empty() && !name.contains('\n')).map(str::to_owned).collect()
     });
-    paths.unwrap_or_default()
+    names.unwrap_or_default()
 }
 
 /// The local files that kustomizations deploy, at any depth, whatever their names and folders.
 pub(super) fn included_files(kustomizations: &[Found]) -> Vec<Found> {
+    let fields = [&["resources[]", "bases[]", "components[]"], &PATCH_FIELDS[..]].concat();
     let mut pending = kustomizations.to_vec();
     let mut seen: HashSet<PathBuf> = pending.iter().map(|file| file.real.clone()).collect();
     let mut included = Vec::new();
     while let Some(file) = pending.pop() {
-        let names = with_root(&file.real, |root| {
-            let entries = ["resources[]", "bases[]", "components[]"]
-                .iter()
-                .chain(&PATCH_FIELDS)
-                .flat_map(|field| root.select(field));
-            entries
-                .map(Node::text)
-                .filter(|name| !name.is_empty() && !name.contains('\n'))
-                .map(str::to_owned)
-                .collect::<Vec<_>>()
-        });
-        for name in names.unwrap_or_default() {
+        for name in names(&file.real, &fields) {
             let mut found = file.join("..").join(name);
             found.real = paths::resolve(&found.real);
             let inner = file_in(&found.real).map(|inner| found.join(inner.file_name().unwrap_or_default()));

@@ -44,7 +44,7 @@ pub(super) fn check(invocation: &Invocation<'_>, check: &mut Check<'_>) {
         return;
     }
     let gate = |name: &str| {
-        let lists = flags.0.iter().filter(|flag| flag.is("feature-gates")).filter_map(|flag| flag.value);
+        let lists = flags.values("feature-gates");
         let mut settings = lists.flat_map(|list| list.text.split(',')).filter_map(|gate| gate.split_once('='));
         settings.rfind(|(key, _)| key.trim() == name).map(|(_, value)| parse_bool(value.trim()) != Some(false))
     };
