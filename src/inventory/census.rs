@@ -41,7 +41,8 @@ impl<'i> Census<'i> {
         let mut is_full_guessed = false;
         let mut unseen_owner = None;
         for &pod in &pods {
-            let owner = pod.controller.as_ref().and_then(|owner| workloads.scaled_by(&owner.uid));
+            let owner =
+                pod.profile.controller.as_ref().and_then(|owner| workloads.scaled_by(&owner.uid));
             if let Some(owner) = owner {
                 let is_covered = *is_covered.entry(&owner.subject.object).or_insert_with(|| {
                     owners.push(owner);
@@ -113,8 +114,8 @@ impl<'i> Census<'i> {
 fn select<'i>(budget: &Budget, pods: &'i Pods) -> Vec<&'i Pod> {
     let mut selected = pods.select(budget.namespace().unwrap_or_default(), &budget.selector);
     let dump = budget.site.subject.source.path.as_str();
-    if selected.iter().any(|pod| *pod.dump == *dump) {
-        selected.retain(|pod| *pod.dump == *dump);
+    if selected.iter().any(|pod| *pod.profile.dump == *dump) {
+        selected.retain(|pod| *pod.profile.dump == *dump);
     }
     selected
 }
@@ -144,7 +145,7 @@ fn expected<'i>(
     }
     // Pods with no controller are left out of the count.
     let scale = owners.iter().filter_map(|owner| owner.replicas).sum();
-    match pods.iter().find(|pod| pod.controller.is_none()) {
+    match pods.iter().find(|pod| pod.profile.controller.is_none()) {
         Some(bare) if scale == 0 => Expected::Uncountable(bare),
         _ => Expected::Pods(scale),
     }

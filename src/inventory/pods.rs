@@ -8,17 +8,23 @@ use foldhash::HashMap;
 use crate::document::Node;
 use crate::finding::{HeldPod, Source};
 use crate::kubernetes::{
-    Interner, LabelIndex, Labels, NodeAutoscaler, Object, Resources, Selector,
+    LabelIndex, Labels, NodeAutoscaler, Object, PodSpec, Resources, Selector, Shared,
 };
 
 pub struct Pod {
-    pub name: Arc<str>,
-    pub namespace: Arc<str>,
+    pub name: Box<str>,
     /// The Node that it is bound to.
     pub node: Option<Arc<str>>,
-    pub labels: Labels,
-    pub controller: Option<Arc<Controller>>,
     pub state: State,
+    pub profile: Arc<Profile>,
+}
+
+/// What the replicas of a workload mostly have in common.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Profile {
+    pub namespace: Arc<str>,
+    pub labels: Labels,
+    pub controller: Option<Controller>,
     /// It only mirrors a static Pod.
     pub is_mirror: bool,
     pub has_empty_dir: bool,
@@ -43,13 +49,13 @@ pub enum State {
 }
 
 /// The object that a controlling owner reference names.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Controller {
     pub uid: Arc<str>,
     pub kind: ControllerKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ControllerKind {
     /// A Deployment, ReplicaSet, StatefulSet or ReplicationController, which has a `scale`.
     Replicated,
@@ -93,14 +99,14 @@ fn is_ready_condition(condition: Node<'_>) -> bool {
 
 impl Pod {
     pub fn controller_kind(&self) -> Option<ControllerKind> {
-        self.controller.as_ref().map(|controller| controller.kind)
+        self.profile.controller.as_ref().map(|controller| controller.kind)
     }
 
     /// Whether a drain of its node has to evict it. It skips DaemonSets' and static Pods.
     pub fn is_evicted_by_drain(&self) -> bool {
         self.node.is_some()
             && self.state.is_active()
-            && !self.is_mirror
+            && !self.profile.is_mirror
             && self.controller_kind() != Some(ControllerKind::DaemonSet)
     }
 
@@ -111,7 +117,7 @@ impl Pod {
 
     /// Its name and its node's, if it is on one.
     pub fn held(&self) -> Option<HeldPod> {
-        Some(HeldPod { node: self.node.clone()?, name: self.name.clone() })
+        Some(HeldPod { node: self.node.clone()?, name: Arc::from(&*self.name) })
     }
 }
 
@@ -127,8 +133,8 @@ pub struct Pods {
     namespaces: HashMap<Arc<str>, Namespace>,
     /// Every Pod of the cluster was listed.
     pub is_complete: bool,
-    interner: Interner,
-    controllers: HashMap<Arc<str>, Arc<Controller>>,
+    texts: Shared<str>,
+    profiles: Shared<Profile>,
 }
 
 impl Pods {
@@ -140,8 +146,9 @@ impl Pods {
     pub fn select(&self, namespace: &str, selector: &Selector) -> Vec<&Pod> {
         let Some(namespace) = self.namespaces.get(namespace) else { return Vec::new() };
         let rows = &self.rows[namespace.rows.clone()];
-        let index =
-            namespace.index.get_or_init(|| LabelIndex::new(rows.iter().map(|pod| &pod.labels)));
+        let index = namespace
+            .index
+            .get_or_init(|| LabelIndex::new(rows.iter().map(|pod| &pod.profile.labels)));
         index.select(selector).into_iter().map(|position| &rows[position]).collect()
     }
 
@@ -150,58 +157,67 @@ impl Pods {
             return;
         }
         let Some(&spec) = pod.pod_specs.first() else { return };
-        let controller = pod.controller().map(|reference| self.controller(reference));
-        let interner = &mut self.interner;
-        let claims =
-            spec.volumes().filter_map(|volume| volume.text_at("persistentVolumeClaim.claimName"));
-        let vetoes = NodeAutoscaler::ALL.into_iter().filter(|scaler| scaler.veto(pod).is_some());
-        let priority = spec.spec.get("priority").and_then(Node::as_int).unwrap_or(0);
+        let profile = Profile::of(pod, spec, source, &mut self.texts);
         self.rows.push(Pod {
             name: pod.name.unwrap_or_default().into(),
-            namespace: interner.text(pod.namespace.unwrap_or_default()),
-            node: spec.spec.text_at("nodeName").map(|name| interner.text(name)),
-            labels: interner.labels(pod.root.at("metadata.labels")),
-            controller,
+            node: spec.spec.text_at("nodeName").map(|name| self.texts.of(name)),
             state: State::of(pod),
-            is_mirror: pod.is_mirror(),
-            has_empty_dir: spec.volumes().any(|volume| volume.get("emptyDir").is_some()),
-            vetoes: vetoes.collect(),
-            priority: i32::try_from(priority).unwrap_or(0),
-            requests: Resources::requested_by(spec),
-            claims: claims.map(|claim| interner.text(claim)).collect(),
-            dump: interner.text(&source.path),
+            profile: self.profiles.of(profile),
         });
-    }
-
-    fn controller(&mut self, reference: Node<'_>) -> Arc<Controller> {
-        let uid = reference.text_at("uid").unwrap_or_default();
-        if let Some(known) = self.controllers.get(uid) {
-            return known.clone();
-        }
-        let new = Arc::new(Controller { uid: uid.into(), kind: ControllerKind::of(reference) });
-        self.controllers.insert(new.uid.clone(), new.clone());
-        new
     }
 
     pub(super) fn absorb(&mut self, later: Self) {
         if self.rows.is_empty() {
             // A cluster's Pods come in one part, which needs no copy.
             *self = later;
-        } else {
-            self.rows.extend(later.rows);
+            return;
+        }
+        for mut pod in later.rows {
+            if let Some(node) = &mut pod.node {
+                self.texts.share(node);
+            }
+            self.profiles.share(&mut pod.profile);
+            self.rows.push(pod);
         }
     }
 
     pub(super) fn close(&mut self, is_complete: bool) {
         self.is_complete = is_complete;
         // An API server lists them in nearly this order.
-        self.rows.sort_by(|one, other| one.namespace.cmp(&other.namespace));
+        self.rows.sort_by(|one, other| one.profile.namespace.cmp(&other.profile.namespace));
         let mut start = 0;
-        for rows in self.rows.chunk_by(|one, other| one.namespace == other.namespace) {
+        for rows in
+            self.rows.chunk_by(|one, other| one.profile.namespace == other.profile.namespace)
+        {
             let end = start + rows.len();
             let namespace = Namespace { rows: start..end, index: OnceLock::new() };
-            self.namespaces.insert(rows[0].namespace.clone(), namespace);
+            self.namespaces.insert(rows[0].profile.namespace.clone(), namespace);
             start = end;
+        }
+    }
+}
+
+impl Profile {
+    fn of(pod: &Object<'_>, spec: PodSpec<'_>, source: &Source, texts: &mut Shared<str>) -> Self {
+        let controller = pod.controller().map(|reference| Controller {
+            uid: texts.of(reference.text_at("uid").unwrap_or_default()),
+            kind: ControllerKind::of(reference),
+        });
+        let claims =
+            spec.volumes().filter_map(|volume| volume.text_at("persistentVolumeClaim.claimName"));
+        let vetoes = NodeAutoscaler::ALL.into_iter().filter(|scaler| scaler.veto(pod).is_some());
+        let priority = spec.spec.get("priority").and_then(Node::as_int).unwrap_or(0);
+        Self {
+            namespace: texts.of(pod.namespace.unwrap_or_default()),
+            labels: Labels::sharing(pod.root.at("metadata.labels"), texts),
+            controller,
+            is_mirror: pod.is_mirror(),
+            has_empty_dir: spec.volumes().any(|volume| volume.get("emptyDir").is_some()),
+            vetoes: vetoes.collect(),
+            priority: i32::try_from(priority).unwrap_or(0),
+            requests: Resources::requested_by(spec),
+            claims: claims.map(|claim| texts.of(claim)).collect(),
+            dump: texts.of(source.path.as_str()),
         }
     }
 }

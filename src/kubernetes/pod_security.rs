@@ -40,7 +40,7 @@ const RESTRICTED_VOLUME_KEYS: [&str; 11] = [
 
 const APP_ARMOR_ANNOTATION: &str = "container.apparmor.security.beta.kubernetes.io/";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Level {
     Baseline,
     Restricted,
@@ -54,7 +54,7 @@ pub struct Policy {
 }
 
 /// One thing that a level forbids.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Violation {
     /// A noun phrase.
     pub what: &'static str,

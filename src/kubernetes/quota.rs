@@ -4,7 +4,7 @@ use super::{Object, PodSpec, quantity};
 use crate::document::Node;
 
 /// An amount that every container must set once a quota counts it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Setting {
     CpuRequest,
     MemoryRequest,
@@ -66,6 +66,7 @@ impl Setting {
 }
 
 /// What a quota looks at in a pod spec.
+#[derive(PartialEq, Eq, Hash)]
 pub struct Usage {
     /// What some container leaves out.
     pub unset: Vec<Setting>,

@@ -97,7 +97,7 @@ pub(super) fn by_pool<'r>(
 }
 
 pub(super) fn full_name(pod: &Pod) -> String {
-    format!("{}/{}", pod.namespace, pod.name)
+    format!("{}/{}", pod.profile.namespace, pod.name)
 }
 
 impl PoolDrain<'_> {

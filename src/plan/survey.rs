@@ -45,10 +45,10 @@ impl<'i> Survey<'i> {
     /// The Pods that `kubectl drain` takes only with `--delete-emptydir-data`.
     pub fn pods_with_empty_dirs(&self) -> impl Iterator<Item = &'i Pod> {
         self.pods.all().iter().filter(|pod| {
-            pod.has_empty_dir
+            pod.profile.has_empty_dir
                 && pod.node.is_some()
                 && pod.state != State::Finished
-                && !pod.is_mirror
+                && !pod.profile.is_mirror
                 && pod.controller_kind() != Some(ControllerKind::DaemonSet)
         })
     }

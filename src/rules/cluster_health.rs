@@ -114,10 +114,9 @@ fn unready_node(node: &Object<'_>, ready: Node<'_>) -> Diagnostic {
 fn report_silent_nodes(nodes: Vec<SilentNode>, finish: &mut Finish<'_>) {
     let mut stranded: HashMap<String, Vec<HeldPod>> =
         nodes.iter().map(|node| (node.name.clone(), Vec::new())).collect();
-    let deleted =
-        finish.pods().all().iter().filter(|pod| {
-            !pod.is_mirror && pod.controller_kind() != Some(ControllerKind::DaemonSet)
-        });
+    let deleted = finish.pods().all().iter().filter(|pod| {
+        !pod.profile.is_mirror && pod.controller_kind() != Some(ControllerKind::DaemonSet)
+    });
     for pod in deleted.filter_map(Pod::held) {
         if let Some(pods) = stranded.get_mut(&*pod.node) {
             pods.push(pod);

@@ -138,9 +138,12 @@ enum Family {
 
 impl Family {
     fn of(pod: &Pod) -> Self {
-        match &pod.controller {
+        match &pod.profile.controller {
             Some(controller) => Self::Controlled(controller.uid.clone()),
-            None => Self::Alone { namespace: pod.namespace.clone(), name: pod.name.clone() },
+            None => Self::Alone {
+                namespace: pod.profile.namespace.clone(),
+                name: Arc::from(&*pod.name),
+            },
         }
     }
 }
@@ -161,11 +164,11 @@ fn vetoes_in_force(finish: &Finish<'_>) -> HashMap<(NodeAutoscaler, Family), Vec
         machines.filter_map(|machine| Some((&*machine.name, replaced_by(machine)?))).collect();
     let mut vetoes: HashMap<_, Vec<HeldPod>> = HashMap::default();
     for pod in finish.pods().all() {
-        if !pod.vetoes.is_empty()
+        if !pod.profile.vetoes.is_empty()
             && pod.is_evicted_by_drain()
             && let Some(held) = pod.held()
             && let Some(&autoscaler) = autoscalers.get(&*held.node)
-            && pod.vetoes.contains(&autoscaler)
+            && pod.profile.vetoes.contains(&autoscaler)
         {
             vetoes.entry((autoscaler, Family::of(pod))).or_default().push(held);
         }

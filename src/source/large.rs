@@ -1,5 +1,6 @@
 //! A text that is too large to hold, such as the dump of a cluster. It is read piece by piece.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, Read, Seek, SeekFrom};
@@ -90,6 +91,22 @@ impl LargeText {
         checked.unwrap_or_else(|error| {
             ScanOutput::of_gap(walk::unreadable(source.path.as_ref(), &error))
         })
+    }
+
+    /// What a visitor keeps, in no order, of the pieces that hold any of these offsets.
+    pub(super) fn check_around<K: Kept>(
+        self: &Arc<Self>,
+        offsets: &BTreeSet<usize>,
+        source: &Arc<Source>,
+        origin: Origin,
+        visit: Visitor<'_, K>,
+    ) -> K {
+        let holds_offset = |piece: &Piece| {
+            offsets.range(piece.offset..piece.offset + piece.text.len()).next().is_some()
+        };
+        let pieces = self.pieces().map_while(Result::ok).filter(holds_offset).par_bridge();
+        let outcomes = pieces.flat_map(|piece| self.check_piece(&piece, source, origin, visit));
+        outcomes.reduce(Outcome::default, Outcome::merge).output.kept
     }
 
     fn check_piece<K: Kept>(

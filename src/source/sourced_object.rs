@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use super::recall::Recall;
 use super::text::Input;
 use super::trace::Mark;
 use super::written::Written;
@@ -84,6 +85,21 @@ impl<'a> SourcedObject<'a> {
         }
         let span = Some(self.input.in_whole(node.span()));
         Some(Written { source: self.shared_source(), span, large })
+    }
+
+    /// The way back to it, if it is in a large text.
+    pub fn recall(&self) -> Option<Recall> {
+        Some(Recall {
+            text: self.input.piece?.whole.clone(),
+            source: self.shared_source(),
+            origin: self.input.origin,
+            start: self.start(),
+        })
+    }
+
+    /// Its offset in the whole input.
+    pub(super) fn start(&self) -> u32 {
+        self.input.in_whole(self.object.root.span()).start
     }
 
     /// Whether it is one of very many stored objects, and no comment could tell it from the others.
@@ -283,13 +299,12 @@ impl<'a> SourcedObject<'a> {
         else {
             return FixStatus::None;
         };
-        let object_start = self.input.in_whole(root.span()).start;
         let fix = Fix {
             safety,
             description,
             command: None,
             operations,
-            object_start,
+            object_start: self.start(),
             digest,
             preview: None,
         };

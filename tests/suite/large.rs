@@ -141,3 +141,22 @@ fn the_pods_of_one_owner_are_counted_across_pieces() {
     let report = lint(list(&pods).to_string(), "--select git-repo-volume");
     assert_eq!(columns(&report["findings"], "object/name pods"), [format!("web {FILLERS}")]);
 }
+
+#[test]
+fn a_refused_replacement_is_reported_at_its_field_in_a_late_piece() {
+    let stored = |kind: &str, name: &str| {
+        let metadata = json!({"name": name, "uid": name, "resourceVersion": "1"});
+        json!({"apiVersion": "v1", "kind": kind, "metadata": metadata})
+    };
+    let mut namespace = stored("Namespace", "shop");
+    namespace["metadata"]["labels"] = json!({"pod-security.kubernetes.io/enforce": "baseline"});
+    let mut pod = stored("Pod", "web-1");
+    pod["metadata"]["namespace"] = "shop".into();
+    pod["metadata"]["ownerReferences"] = json!([{"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": "web", "uid": "o", "controller": true}]);
+    pod["spec"] = json!({"nodeName": "a", "containers": [{"name": "web", "image": "web:1"}], "hostPID": true});
+    let text = yaml(&list(&around(namespace, pod)));
+
+    let report = lint(text.as_str(), "--select pod-replacement");
+    let found = columns(&report["findings"], "object/name field location/line location/column");
+    assert_eq!(found, [format!("web spec.hostPID {}", position(&text, "true\nkind: List"))]);
+}

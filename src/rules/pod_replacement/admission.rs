@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::family::Family;
 use super::{Loss, Outage};
 use crate::finding::{Diagnostic, Severity, Site, words};
-use crate::inventory::blueprints::Named;
+use crate::inventory::blueprints::Part;
 use crate::kubernetes::pod_security::Policy;
 use crate::kubernetes::quota::{Quota, Setting};
 use crate::kubernetes::{Labels, Object, Version, kinds};
@@ -63,7 +63,7 @@ pub(super) struct Admission {
 }
 
 /// Where a refusal points, and what it says.
-type Refusal = (Site, Diagnostic);
+type Refusal = (Part, Diagnostic);
 
 impl Admission {
     pub fn new(memos: Vec<Memo>, finish: &Finish<'_>) -> Self {
@@ -114,8 +114,8 @@ impl Admission {
             self.pod_security(family, namespace),
             self.quota(family, namespace),
         ];
-        let losses = refusals.into_iter().flatten().map(|(site, diagnostic)| Loss {
-            site,
+        let losses = refusals.into_iter().flatten().map(|(part, diagnostic)| Loss {
+            at: (family.places, part),
             diagnostic,
             pods: family.evicted().collect(),
             outage: Outage::ForGood,
@@ -125,18 +125,18 @@ impl Admission {
 
     fn missing_service_account(&self, family: &Family<'_>, own: &Namespace) -> Option<Refusal> {
         let account = family.request().service_account.as_deref()?;
-        if !self.has_all_service_accounts || own.service_accounts.contains(&account.name) {
+        if !self.has_all_service_accounts || own.service_accounts.contains(account) {
             return None;
         }
-        Some(missing("ServiceAccount", account, family))
+        Some((Part::ServiceAccount, missing("ServiceAccount", account, family)))
     }
 
     fn missing_priority_class(&self, family: &Family<'_>) -> Option<Refusal> {
         let class = family.request().priority_class.as_deref()?;
-        if !self.has_all_priority_classes || self.priority_classes.contains(&class.name) {
+        if !self.has_all_priority_classes || self.priority_classes.contains(class) {
             return None;
         }
-        Some(missing("PriorityClass", class, family))
+        Some((Part::PriorityClass, missing("PriorityClass", class, family)))
     }
 
     /// It is a warning, since the API server's own configuration can exempt a Pod.
@@ -145,12 +145,14 @@ impl Admission {
         let request = family.request();
         let mut faults = Vec::new();
         let mut first_field = None;
-        for (violation, field) in &request.violations {
+        for (position, (violation, has_field)) in request.violations.iter().enumerate() {
             // A mutating webhook mends what the template has and its Pod does not.
             let is_in_pod = family.sample.violations.iter().any(|(own, _)| own == violation);
             if policy.forbids(*violation) && is_in_pod && !faults.contains(&violation.what) {
                 faults.push(violation.what);
-                first_field = first_field.or(field.as_deref());
+                if *has_field {
+                    first_field.get_or_insert(Part::Violation(position));
+                }
             }
         }
         if faults.is_empty() {
@@ -169,7 +171,7 @@ impl Admission {
             .label("refused, unless the API server exempts it")
             .help(help)
             .related("the level is set on", namespace.site.as_deref()?.clone());
-        Some((first_field.unwrap_or(&request.site).clone(), diagnostic))
+        Some((first_field.unwrap_or(Part::Spec), diagnostic))
     }
 
     fn quota(&self, family: &Family<'_>, namespace: &Namespace) -> Option<Refusal> {
@@ -184,7 +186,7 @@ impl Admission {
                 continue;
             };
             let diagnostic = diagnostic.related("refused by", Site::clone(site));
-            return Some((family.request().containers.clone(), diagnostic));
+            return Some((Part::Containers, diagnostic));
         }
         None
     }
@@ -211,15 +213,14 @@ impl Admission {
 
 /// It is an error where a drain evicts the Pods and the template itself names the object. A custom
 /// controller may make it again.
-fn missing(kind: &str, reference: &Named, family: &Family<'_>) -> Refusal {
+fn missing(kind: &str, name: &str, family: &Family<'_>) -> Diagnostic {
     let is_certain = family.template.is_some() && family.evicted().any(|pod| !pod.is_passing());
     let severity = if is_certain { Severity::Error } else { Severity::Warning };
-    let name = words::brief(&reference.name);
+    let name = words::brief(name);
     let message = format!("the {kind} `{name}` is gone, so its new Pods are refused");
-    let diagnostic = Diagnostic::new(severity, message)
+    Diagnostic::new(severity, message)
         .label("does not exist")
-        .help(format!("Create the {kind} again, or name another in the template."));
-    (reference.site.clone(), diagnostic)
+        .help(format!("Create the {kind} again, or name another in the template."))
 }
 
 fn lacks_amounts(names: &[&str]) -> Diagnostic {

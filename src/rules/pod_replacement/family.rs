@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::inventory::blueprints::{Blueprint, Blueprints};
+use crate::inventory::blueprints::{Blueprints, Needs, Places};
 use crate::inventory::pods::{Pod, Pods};
 
 pub(super) struct Family<'i> {
@@ -10,9 +10,11 @@ pub(super) struct Family<'i> {
     /// Those that are on a node and have not ended.
     pub pods: Vec<&'i Pod>,
     /// One of them.
-    pub sample: &'i Blueprint,
+    pub sample: &'i Needs,
     /// There is none for a custom controller, or one that is not in the input.
-    pub template: Option<&'i Blueprint>,
+    pub template: Option<&'i Needs>,
+    /// Where [`Self::request`] is written.
+    pub places: &'i Places,
 }
 
 impl<'i> Family<'i> {
@@ -21,11 +23,17 @@ impl<'i> Family<'i> {
         let mut families = Vec::new();
         let mut positions = HashMap::default();
         for pod in pods.all().iter().filter(|pod| pod.node.is_some() && pod.state.is_active()) {
-            let Some(controller) = &pod.controller else { continue };
+            let Some(controller) = &pod.profile.controller else { continue };
             let Some(sample) = blueprints.sample(&controller.uid) else { continue };
             let position = *positions.entry(&*controller.uid).or_insert_with(|| {
                 let template = blueprints.template(&controller.uid);
-                families.push(Self { namespace: &pod.namespace, pods: vec![], sample, template });
+                families.push(Self {
+                    namespace: &pod.profile.namespace,
+                    pods: Vec::new(),
+                    sample: &sample.needs,
+                    template: template.map(|template| &*template.needs),
+                    places: &template.unwrap_or(sample).places,
+                });
                 families.len() - 1
             });
             families[position].pods.push(pod);
@@ -34,7 +42,7 @@ impl<'i> Family<'i> {
     }
 
     /// What the controller will send, as far as it is known. Findings point into it.
-    pub fn request(&self) -> &'i Blueprint {
+    pub fn request(&self) -> &'i Needs {
         self.template.unwrap_or(self.sample)
     }
 

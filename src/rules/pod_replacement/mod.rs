@@ -12,7 +12,8 @@ use foldhash::HashMap;
 use self::admission::{Admission, Memo};
 use self::family::Family;
 use super::contract::{Check, Finish, Reads, Rule, RuleInfo, Section};
-use crate::finding::{Diagnostic, DrainEffect, RuleId, Severity, Site};
+use crate::finding::{Diagnostic, DrainEffect, RuleId, Severity};
+use crate::inventory::blueprints::{Part, Places};
 use crate::inventory::budgets::Budget;
 use crate::inventory::census::Census;
 use crate::inventory::pods::{Pod, State};
@@ -29,7 +30,7 @@ pub struct PodReplacement;
 
 /// Some of a controller's Pods, and why their replacements would not start.
 struct Loss<'i> {
-    site: Site,
+    at: (&'i Places, Part),
     diagnostic: Diagnostic,
     pods: Vec<&'i Pod>,
     outage: Outage,
@@ -93,7 +94,8 @@ fn report<'i>(losses: Vec<Loss<'i>>, finish: &mut Finish<'i>) {
     let guards = Guards::new(finish);
     let is_single_node = finish.machines().len() == 1;
     let mut waits_for_only_node = false;
-    for Loss { site, diagnostic, pods, outage } in losses {
+    let sites = Places::sites(&Vec::from_iter(losses.iter().map(|loss| loss.at)));
+    for (Loss { diagnostic, pods, outage, .. }, site) in losses.into_iter().zip(sites) {
         let held = pods.iter().filter_map(|pod| pod.held()).collect();
         if let Some(budget) = guards.exhausted_by(&pods, outage) {
             let diagnostic = diagnostic

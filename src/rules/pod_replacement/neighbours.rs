@@ -124,7 +124,7 @@ impl<'i> Neighbours<'i> {
 }
 
 fn controller_uid(pod: &Pod) -> Option<&str> {
-    Some(&pod.controller.as_ref()?.uid)
+    Some(&pod.profile.controller.as_ref()?.uid)
 }
 
 /// Finds the Pods that a term selects, in whichever namespaces it names.

@@ -97,12 +97,14 @@ impl<'i> Rehearsal<'_, 'i> {
             }
         }
         // The choosiest and then the largest go first, so that little room is wasted.
-        waiting.sort_by_cached_key(|(mover, nodes)| (nodes.count(), Reverse(mover.pod.requests)));
+        waiting.sort_by_cached_key(|(mover, nodes)| {
+            (nodes.count(), Reverse(mover.pod.profile.requests))
+        });
         let mut arrived = HashMap::default();
         for (mover, candidates) in waiting {
             let may_preempt = self.families[mover.family].sample.may_preempt;
-            let priority = if may_preempt { mover.pod.priority } else { i32::MIN };
-            let demand = Demand { priority, requests: mover.pod.requests };
+            let priority = if may_preempt { mover.pod.profile.priority } else { i32::MIN };
+            let demand = Demand { priority, requests: mover.pod.profile.requests };
             if !self.room.reserve(demand, &candidates, &mut arrived, &self.index) {
                 self.strand(mover, Obstacle::Room);
             }
@@ -120,8 +122,8 @@ impl<'i> Rehearsal<'_, 'i> {
         if candidates.is_empty() && !gets_new_node {
             return Prospect::Nowhere(Obstacle::Placement);
         }
-        for claim in &mover.pod.claims {
-            let claim = Claim::named(claim, Some(&mover.pod.namespace));
+        for claim in &mover.pod.profile.claims {
+            let claim = Claim::named(claim, Some(&mover.pod.profile.namespace));
             let Some(affinity) = self.storage.node_affinity(&claim) else { continue };
             gets_new_node &= !affinity.names_nodes();
             if gets_new_node {
@@ -208,9 +210,11 @@ fn free(pods: &Pods, priority: i32, index: &NodeIndex<'_>) -> Vec<Resources> {
     let machines = index.machines.iter();
     let mut free: Vec<Resources> =
         machines.map(|machine| machine.allocatable.unwrap_or(Resources::UNLIMITED)).collect();
-    for pod in pods.all().iter().filter(|pod| pod.state.is_active() && pod.priority >= priority) {
+    for pod in
+        pods.all().iter().filter(|pod| pod.state.is_active() && pod.profile.priority >= priority)
+    {
         if let Some(node) = pod.node.as_ref().and_then(|name| index.position(name)) {
-            free[node] = free[node] - pod.requests;
+            free[node] = free[node] - pod.profile.requests;
         }
     }
     free

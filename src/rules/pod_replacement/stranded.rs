@@ -5,6 +5,7 @@
 use super::family::Family;
 use super::{Loss, Outage};
 use crate::finding::{Diagnostic, words};
+use crate::inventory::blueprints::Part;
 use crate::inventory::pods::Pod;
 
 /// The first of a Pod's needs that leaves no node.
@@ -42,13 +43,10 @@ pub(super) fn loss<'i>(family: &Family<'i>, obstacle: Obstacle, pods: Vec<&'i Po
             "Add a node before the drain, or lower the requests.",
         ),
     };
-    let request = family.request();
-    let site = match obstacle {
-        Obstacle::Room => &request.containers,
-        Obstacle::Volume => &request.site,
-        Obstacle::Placement | Obstacle::AntiAffinity | Obstacle::Affinity => {
-            request.placement_site.as_deref().unwrap_or(&request.site)
-        }
+    let part = match obstacle {
+        Obstacle::Room => Part::Containers,
+        Obstacle::Volume => Part::Spec,
+        Obstacle::Placement | Obstacle::AntiAffinity | Obstacle::Affinity => Part::Placement,
     };
     let places = pods.iter().filter_map(|pod| pod.held());
     let places =
@@ -57,5 +55,5 @@ pub(super) fn loss<'i>(family: &Family<'i>, obstacle: Obstacle, pods: Vec<&'i Po
         .label("fits only the node that it is on")
         .help(help)
         .note(format!("With no other place: {}.", words::list(places, 3)));
-    Loss { site: site.clone(), diagnostic, pods, outage: Outage::UntilItsNodeReturns }
+    Loss { at: (family.places, part), diagnostic, pods, outage: Outage::UntilItsNodeReturns }
 }

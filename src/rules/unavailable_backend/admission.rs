@@ -59,7 +59,7 @@ impl Need {
         if self.stops_a_drain() {
             return pod.is_evicted_by_drain();
         }
-        pod.state.is_active() && pod.controller.is_some()
+        pod.state.is_active() && pod.profile.controller.is_some()
     }
 }
 
@@ -162,10 +162,10 @@ impl<'a> Audience<'a> {
 
     /// Whether a Pod like this one cannot be created without the webhook.
     pub fn is_guarded(&self, pod: &Pod, webhook: &Webhook) -> bool {
-        let namespace = self.namespace_labels.get(&*pod.namespace);
+        let namespace = self.namespace_labels.get(&*pod.profile.namespace);
         webhook.needs.contains(&Need::Create)
             && !webhook.is_conditional
-            && webhook.objects.matches(&pod.labels)
+            && webhook.objects.matches(&pod.profile.labels)
             && namespace.is_some_and(|labels| webhook.namespaces.matches(labels))
     }
 

@@ -3,49 +3,50 @@
 //! There are two witnesses. The template is what the controller will send. A running Pod shows what
 //! admission adds to that, and is all there is for a custom controller.
 
+mod places;
+
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
+pub use self::places::{Part, Places};
 use super::pods::State;
 use super::{Gather, Reads};
 use crate::document::Node;
-use crate::finding::Site;
 use crate::kubernetes::pod_security::{self, Violation};
 use crate::kubernetes::quota::Usage;
-use crate::kubernetes::{Object, Placement, PodSpec, PodTerm, kinds};
+use crate::kubernetes::{Object, Placement, PodSpec, PodTerm, Shared, kinds};
 
 pub struct Blueprint {
-    /// The pod spec.
-    pub site: Site,
-    /// Its `containers`.
-    pub containers: Site,
+    pub needs: Arc<Needs>,
+    pub places: Places,
+}
+
+/// What a pod spec asks for. Many controllers ask for the same.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Needs {
     /// There is none for `default`, which Kubernetes makes again.
-    pub service_account: Option<Box<Named>>,
-    pub priority_class: Option<Box<Named>>,
-    pub violations: Vec<(Violation, Option<Box<Site>>)>,
+    pub service_account: Option<String>,
+    pub priority_class: Option<String>,
+    /// Each with whether a field has it. The others come from a field that is left out.
+    pub violations: Vec<(Violation, bool)>,
     pub usage: Usage,
     /// A LimitRange filled in some of its amounts.
     pub is_defaulted: bool,
 
     pub placement: Placement,
-    /// Its `nodeSelector` or `affinity`.
-    pub placement_site: Option<Box<Site>>,
     pub affinity: Vec<PodTerm>,
     pub anti_affinity: Vec<PodTerm>,
     pub has_default_scheduler: bool,
     pub may_preempt: bool,
 }
 
-/// A reference to another object.
-pub struct Named {
-    pub name: String,
-    pub site: Site,
-}
-
 /// Both are kept by the controller's uid.
 #[derive(Default)]
 pub struct Blueprints {
-    templates: HashMap<String, Blueprint>,
-    samples: HashMap<String, Blueprint>,
+    templates: HashMap<Box<str>, Blueprint>,
+    samples: HashMap<Box<str>, Blueprint>,
+    needs: Shared<Needs>,
 }
 
 impl Blueprints {
@@ -76,47 +77,55 @@ impl Blueprints {
         let Some(&pod) = object.pod_specs.first() else { return };
         if !object.is_a(kinds::POD) {
             if let Some(uid) = object.root.text_at("metadata.uid") {
-                self.templates.insert(uid.to_owned(), Blueprint::of(object, pod, gather));
+                let template = self.blueprint(object, pod, gather);
+                self.templates.insert(uid.into(), template);
             }
         } else if let Some(uid) = object.controller().and_then(|owner| owner.text_at("uid"))
             && !self.samples.contains_key(uid)
             && pod.spec.get("nodeName").is_some()
             && State::of(object).is_active()
         {
-            self.samples.insert(uid.to_owned(), Blueprint::of(object, pod, gather));
+            let sample = self.blueprint(object, pod, gather);
+            self.samples.insert(uid.into(), sample);
         }
     }
 
+    fn blueprint(
+        &mut self,
+        object: &Object<'_>,
+        pod: PodSpec<'_>,
+        gather: &Gather<'_>,
+    ) -> Blueprint {
+        Blueprint { needs: self.needs.of(Needs::of(object, pod)), places: Places::of(pod, gather) }
+    }
+
     pub(super) fn absorb(&mut self, later: Self) {
-        self.templates.extend(later.templates);
-        if self.samples.is_empty() {
-            self.samples = later.samples;
+        if self.templates.is_empty() && self.samples.is_empty() {
+            *self = later;
             return;
         }
-        for (uid, sample) in later.samples {
+        for (uid, mut template) in later.templates {
+            self.needs.share(&mut template.needs);
+            self.templates.insert(uid, template);
+        }
+        for (uid, mut sample) in later.samples {
+            self.needs.share(&mut sample.needs);
             self.samples.entry(uid).or_insert(sample);
         }
     }
 }
 
-impl Blueprint {
-    fn of(object: &Object<'_>, pod: PodSpec<'_>, gather: &Gather<'_>) -> Self {
+impl Needs {
+    fn of(object: &Object<'_>, pod: PodSpec<'_>) -> Self {
         let spec = pod.spec;
-        let account = spec.get("serviceAccountName").filter(|name| !name.has_text("default"));
-        let mut violations = Vec::new();
-        for (violation, field) in pod_security::violations(pod) {
-            violations.push((violation, field.map(|field| Box::new(gather.site(field)))));
-        }
+        let violations = pod_security::violations(pod).into_iter();
         Self {
-            site: gather.site(spec),
-            containers: gather.site(spec.get("containers").unwrap_or(spec)),
-            service_account: Named::of(account, gather),
-            priority_class: Named::of(spec.get("priorityClassName"), gather),
-            violations,
+            service_account: service_account(pod).map(|name| name.text().to_owned()),
+            priority_class: spec.text_at("priorityClassName").map(str::to_owned),
+            violations: violations.map(|(violation, field)| (violation, field.is_some())).collect(),
             usage: Usage::of(pod),
             is_defaulted: object.annotation("kubernetes.io/limit-ranger").is_some(),
             placement: Placement::of(pod),
-            placement_site: Placement::field(pod).map(|field| Box::new(gather.site(field))),
             affinity: PodTerm::all_required(spec.at("affinity.podAffinity"), object),
             anti_affinity: PodTerm::all_required(spec.at("affinity.podAntiAffinity"), object),
             has_default_scheduler: matches!(
@@ -128,9 +137,6 @@ impl Blueprint {
     }
 }
 
-impl Named {
-    fn of(field: Option<Node<'_>>, gather: &Gather<'_>) -> Option<Box<Self>> {
-        let field = field.filter(|field| !field.text().is_empty())?;
-        Some(Box::new(Self { name: field.text().to_owned(), site: gather.site(field) }))
-    }
+fn service_account(pod: PodSpec<'_>) -> Option<Node<'_>> {
+    pod.spec.get("serviceAccountName").filter(|name| !matches!(name.text(), "" | "default"))
 }
