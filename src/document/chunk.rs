@@ -62,7 +62,7 @@ pub fn split(source: &str) -> Vec<Chunk<'_>> {
 }
 
 pub(super) fn split_range(source: &str, range: Range<usize>) -> Vec<Chunk<'_>> {
-    let mut chunks = Vec::new();
+    let mut chunks = Vec::with_capacity(8);
     let rest = split_json(source, range.clone(), &mut chunks);
     split_yaml(source, rest..range.end, &mut chunks);
     chunks

@@ -10,7 +10,7 @@ use hcl_edit::expr::{Expression, FuncCall, ObjectKey};
 use hcl_edit::structure::Block;
 use hcl_edit::template::{Element, HeredocTemplate, Template};
 
-use super::builder::Builder;
+use super::builder::EventBuilder;
 use super::error::{ParseError, Problem};
 use super::tree::{Span, Style, Tree};
 
@@ -64,7 +64,7 @@ pub fn resources(
             continue;
         }
         let range = block.span().unwrap_or_default();
-        let mut writer = Writer { source, builder: Builder::new(source, &range) };
+        let mut writer = Writer { source, builder: EventBuilder::new(source, &range) };
         writer.builder.open(Style::FlowMapping, range.start)?;
         writer.word(block.ident.span(), TYPE_KEY)?;
         writer.word(type_label.span(), type_label.as_str())?;
@@ -87,7 +87,7 @@ pub fn has_computed_lines(text: &str) -> bool {
 /// Recursion is bounded by the parser's limit on depth.
 struct Writer<'a> {
     source: &'a str,
-    builder: Builder<'a>,
+    builder: EventBuilder<'a>,
 }
 
 impl<'a> Writer<'a> {

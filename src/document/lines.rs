@@ -58,12 +58,11 @@ impl<'a> Lines<'a> {
 }
 
 fn advance(from: Position, bytes: &[u8], terminator: u8) -> Position {
-    let characters =
-        |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count() as u32;
+    let characters = |bytes| bytecount::num_chars(bytes) as u32;
     match memchr::memrchr(terminator, bytes) {
         None => Position { line: from.line, column: from.column.saturating_add(characters(bytes)) },
         Some(last) => Position {
-            line: from.line.saturating_add(memchr::memchr_iter(terminator, bytes).count() as u32),
+            line: from.line.saturating_add(bytecount::count(bytes, terminator) as u32),
             column: 1 + characters(&bytes[last + 1..]),
         },
     }

@@ -1,7 +1,7 @@
 //! Reading a tree. As for Kubernetes, a null value counts as absent.
 
 use super::scalar::{self, Typed};
-use super::search::is_same;
+use super::search::{Padded, is_same};
 use super::tree::{Slot, Span, Style, Tree, key_bit, key_hash};
 
 /// A place in a [`Tree`].
@@ -97,11 +97,23 @@ impl<'a> Node<'a> {
     /// The bytes of [`Self::text`], which need no check that they start and end with a character.
     #[inline(always)]
     fn bytes(self) -> &'a [u8] {
-        let slot = self.slot();
-        if slot.style == Style::Plain && !slot.decoded {
-            return self.tree.source.as_bytes().get(slot.span.range()).unwrap_or_default();
+        match self.slot().verbatim() {
+            Some(range) => self.tree.source.as_bytes().get(range).unwrap_or_default(),
+            None => self.other_text().as_bytes(),
         }
-        self.text().as_bytes()
+    }
+
+    #[cold]
+    fn other_text(self) -> &'a str {
+        self.text()
+    }
+
+    #[inline(always)]
+    pub(super) fn has_padded_text(self, text: &Padded) -> bool {
+        match self.slot().verbatim() {
+            Some(range) => text.is_at(self.tree.source.as_bytes(), range),
+            None => self.other_text() == text.text(),
+        }
     }
 
     /// A scalar's type, as kubectl reads it.
@@ -109,11 +121,6 @@ impl<'a> Node<'a> {
     pub fn typed(self) -> Typed {
         let is_string = !self.slot().typed || scalar::is_word(self.bytes());
         if is_string { Typed::String } else { scalar::resolve(self.text()) }
-    }
-
-    /// For a mapping's key, its [`key_hash`], which the parser has already worked out.
-    pub fn key_hash(self) -> u8 {
-        self.slot().hash
     }
 
     pub fn as_bool(self) -> Option<bool> {
@@ -176,11 +183,7 @@ impl<'a> Node<'a> {
 
     #[inline(always)]
     fn lookup(self, key: &[u8]) -> Option<Self> {
-        self.lookup_hashed(key_hash(key), key)
-    }
-
-    #[inline(always)]
-    pub(super) fn lookup_hashed(self, hash: u8, key: &[u8]) -> Option<Self> {
+        let hash = key_hash(key);
         if self.key_bits() & key_bit(hash) == 0 { None } else { self.search(hash, key) }
     }
 
@@ -251,7 +254,13 @@ impl<'a> Node<'a> {
     /// The elements of the sequence at `path`.
     #[inline(always)]
     pub fn items_at(self, path: &str) -> Children<'a> {
-        self.at(path).map_or(self.no_children(), Self::items)
+        self.items_of(self.at(path))
+    }
+
+    /// The elements of a sequence that this node may have.
+    #[inline(always)]
+    pub fn items_of(self, sequence: Option<Self>) -> Children<'a> {
+        sequence.map_or(self.no_children(), Self::items)
     }
 
     /// The entries of the mapping at `path`.

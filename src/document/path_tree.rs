@@ -2,27 +2,22 @@
 //!
 //! In a path, `[]` stands for each item of a list, and `{a,b}` for each of the alternatives.
 
+use super::key_map::KeyMap;
 use super::node::Node;
 use super::tree::{key_bit, key_hash};
 
 /// One place: the values of the paths that end there, and the places below it.
 pub struct PathTree<T> {
     values: Vec<T>,
-    fields: Vec<Field<T>>,
+    fields: Option<Box<KeyMap<Self>>>,
     /// The [`key_bit`] of each field.
     key_bits: u32,
     items: Option<Box<Self>>,
 }
 
-struct Field<T> {
-    key: String,
-    hash: u8,
-    below: PathTree<T>,
-}
-
 impl<T> Default for PathTree<T> {
     fn default() -> Self {
-        Self { values: Vec::new(), fields: Vec::new(), key_bits: 0, items: None }
+        Self { values: Vec::new(), fields: None, key_bits: 0, items: None }
     }
 }
 
@@ -36,19 +31,12 @@ impl<T: Copy> PathTree<T> {
     /// The place one segment on, which is added if it is not there yet.
     fn step(&mut self, segment: &str) -> &mut Self {
         let key = segment.trim_end_matches("[]");
-        let known = self.fields.iter().position(|field| field.key == key);
-        let index = known.unwrap_or(self.fields.len());
-        if known.is_none() {
-            let hash = key_hash(key.as_bytes());
-            self.key_bits |= key_bit(hash);
-            self.fields.push(Field { key: key.to_owned(), hash, below: Self::default() });
-        }
-        let below = &mut self.fields[index].below;
+        self.key_bits |= key_bit(key_hash(key.as_bytes()));
+        let below = self.fields.get_or_insert_default().get_or_insert_with(key, Self::default);
         if key == segment { below } else { below.items.get_or_insert_default() }
     }
 
-    /// Visits each node that a path leads to, with that path's value. A node comes before those
-    /// inside it.
+    /// Visits each node that a path leads to, with that path's value, in the document's order.
     pub fn walk<'a>(&self, node: Node<'a>, visit: &mut impl FnMut(T, Node<'a>)) {
         if node.is_null() {
             return;
@@ -56,9 +44,11 @@ impl<T: Copy> PathTree<T> {
         for &value in &self.values {
             visit(value, node);
         }
-        if self.key_bits & node.key_bits() != 0 {
-            for Field { key, hash, below } in &self.fields {
-                if let Some(inner) = node.lookup_hashed(*hash, key.as_bytes()) {
+        if self.key_bits & node.key_bits() != 0
+            && let Some(fields) = &self.fields
+        {
+            for (key, inner) in node.entries() {
+                if let Some(below) = fields.get_for(key) {
                     below.walk(inner, visit);
                 }
             }

@@ -1,6 +1,8 @@
 //! Searches that look at sixteen bytes at a time. Tokens are too short for `memchr` to pay.
 
-use wide::u8x16;
+use std::ops::Range;
+
+use wide::{u8x16, u8x32};
 
 /// The first byte at or after `at` that `stops` marks. Past the end, every byte is 0, which must be
 /// marked.
@@ -39,15 +41,13 @@ pub(super) fn past_spaces(bytes: &[u8], at: usize) -> usize {
     first(bytes, at, |block| !is(block, b' '))
 }
 
-/// Passes what JSON counts as white space.
+/// Passes what JSON counts as white space. There is mostly none, or a line break and indentation.
 #[inline(always)]
-pub(super) fn past_white_space(bytes: &[u8], at: usize) -> usize {
-    if bytes.get(at).is_some_and(|&byte| byte > b' ') {
-        return at;
+pub(super) fn past_white_space(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(b' ' | b'\n' | b'\r' | b'\t') = bytes.get(at).filter(|&&byte| byte <= b' ') {
+        at = past_spaces(bytes, at + 1);
     }
-    first(bytes, at, |block| {
-        !(is(block, b' ') | is(block, b'\n') | is(block, b'\r') | is(block, b'\t'))
-    })
+    at
 }
 
 /// Passes printable ASCII and line feeds.
@@ -74,10 +74,45 @@ pub(super) fn is_same(one: &[u8], other: &[u8]) -> bool {
     }
     one.len() == other.len()
         && match one.len() {
+            0 => true,
             2..4 => ends_match::<2>(one, other),
             4..8 => ends_match::<4>(one, other),
             8..=16 => ends_match::<8>(one, other),
             17..=32 => ends_match::<16>(one, other),
             _ => one == other,
         }
+}
+
+/// A text that can be compared with no branch on its length, which a processor cannot foresee.
+pub(super) struct Padded {
+    /// Its first bytes, and then zeros.
+    start: [u8; Self::WIDTH],
+    text: Box<str>,
+}
+
+impl Padded {
+    const WIDTH: usize = 32;
+
+    pub fn new(text: &str) -> Self {
+        let start = std::array::from_fn(|at| text.as_bytes().get(at).copied().unwrap_or(0));
+        Self { start, text: text.into() }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Whether this is `bytes[range]`.
+    #[inline(always)]
+    pub fn is_at(&self, bytes: &[u8], range: Range<usize>) -> bool {
+        if range.end.wrapping_sub(range.start) != self.text.len() {
+            return false;
+        }
+        let block = bytes.get(range.start..).and_then(<[u8]>::first_chunk);
+        let Some(&block) = block.filter(|_| self.text.len() <= Self::WIDTH) else {
+            return bytes.get(range) == Some(self.text.as_bytes());
+        };
+        let equal = u8x32::from(block).simd_eq(u8x32::from(self.start)).to_bitmask();
+        u64::from(equal).trailing_ones() as usize >= self.text.len()
+    }
 }

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
+use super::decoded::Decoded;
 use super::error::{ParseError, Problem};
 use super::node::Node;
 use super::slots::Slots;
@@ -89,7 +90,7 @@ pub(super) struct Slot {
 
 /// Quick, and enough to tell most keys of one mapping apart.
 #[inline(always)]
-pub fn key_hash(key: &[u8]) -> u8 {
+pub(super) fn key_hash(key: &[u8]) -> u8 {
     let byte = |index: usize| u32::from(key.get(index).copied().unwrap_or(0));
     let sample = (key.len() as u32) << 24
         | byte(0) << 16
@@ -104,44 +105,34 @@ pub(super) fn key_bit(hash: u8) -> u32 {
 }
 
 impl Slot {
+    /// A string with no escapes, or a collection that is still empty.
+    #[inline(always)]
+    pub fn new(style: Style, span: Span) -> Self {
+        Self { style, typed: false, decoded: false, hash: 0, span, size: 1, data: 0 }
+    }
+
     pub fn size(&self) -> usize {
         self.size as usize
     }
 
+    /// Where the source has a scalar's text, if it has it as it is.
+    #[inline(always)]
+    pub fn verbatim(&self) -> Option<Range<usize>> {
+        let is_quoted = matches!(self.style, Style::SingleQuoted | Style::DoubleQuoted);
+        if self.decoded || !(is_quoted || self.style == Style::Plain) {
+            return None;
+        }
+        let quote = usize::from(is_quoted);
+        Some(self.span.start as usize + quote..(self.span.end as usize).wrapping_sub(quote))
+    }
+
     #[inline(always)]
     pub fn text<'a>(&self, source: &'a str, decoded: &'a Decoded) -> &'a str {
-        if self.decoded {
-            return decoded.get(self.data as usize);
+        match self.verbatim() {
+            Some(range) => source.get(range).unwrap_or_default(),
+            None if self.decoded => decoded.get(self.data as usize),
+            None => "",
         }
-        match self.style {
-            Style::Plain => self.span.of(source),
-            Style::SingleQuoted | Style::DoubleQuoted => {
-                Span { start: self.span.start + 1, end: self.span.end.saturating_sub(1) }.of(source)
-            }
-            _ => "",
-        }
-    }
-}
-
-/// The scalars whose text differs from the source, end to end in one allocation.
-#[derive(Debug, Default)]
-pub(super) struct Decoded {
-    text: String,
-    ends: Vec<usize>,
-}
-
-impl Decoded {
-    /// Returns the index of the new text.
-    pub fn push(&mut self, text: &str) -> u32 {
-        self.text.push_str(text);
-        self.ends.push(self.text.len());
-        u32::try_from(self.ends.len() - 1).unwrap_or(u32::MAX)
-    }
-
-    fn get(&self, index: usize) -> &str {
-        let start =
-            index.checked_sub(1).and_then(|previous| self.ends.get(previous)).map_or(0, |&end| end);
-        self.ends.get(index).and_then(|&end| self.text.get(start..end)).unwrap_or_default()
     }
 }
 
@@ -165,17 +156,8 @@ pub struct Tree<'a> {
 impl<'a> Tree<'a> {
     /// Text that is not YAML, as a document that is one string.
     pub fn of_text(source: &'a str) -> Self {
-        let slot = Slot {
-            style: Style::Plain,
-            typed: false,
-            decoded: false,
-            hash: 0,
-            span: Span::new(0, source.len()),
-            size: 1,
-            data: 0,
-        };
         let mut slots = Slots::with_capacity(1);
-        slots.push(slot);
+        slots.push(Slot::new(Style::Plain, Span::new(0, source.len())));
         Self {
             source,
             slots,

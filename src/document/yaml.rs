@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StructureStyle, Tag};
 
-use super::builder::{Anchored, Builder};
+use super::builder::{Anchored, EventBuilder};
 use super::chunk::Parsed;
 use super::error::{ParseError, Problem};
 use super::tree::{Span, Style, Tree};
@@ -55,7 +55,7 @@ fn read_dialect<'a>(
 fn read<'a>(source: &'a str, range: Range<usize>, text: &str) -> Result<Parsed<'a>, ParseError> {
     let options = granit_parser::options! { emit_comments: false, block_scalar_eof_without_line_feed: true, emit_anchor_events: true };
     let mut reader = Reader {
-        builder: Builder::new(source, &range),
+        builder: EventBuilder::new(source, &range),
         text,
         base: range.start,
         original: source.get(range.clone()).unwrap_or_default(),
@@ -98,7 +98,7 @@ fn read<'a>(source: &'a str, range: Range<usize>, text: &str) -> Result<Parsed<'
 }
 
 struct Reader<'a, 't> {
-    builder: Builder<'a>,
+    builder: EventBuilder<'a>,
     text: &'t str,
     base: usize,
     /// The text as it is written, where `text` may have stand-ins.

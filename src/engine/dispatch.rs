@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use crate::inventory::{Reads, Shown};
+use crate::kubernetes::lifecycle::PerRow;
 use crate::kubernetes::{ConfigFormat, GroupKind, Object, Origin};
 
 /// One bit for each reader of a block.
@@ -16,6 +17,8 @@ pub(super) struct Dispatch(Vec<Block>);
 struct Block {
     by_kind: HashMap<&'static str, Vec<KindReaders>>,
     by_group: HashMap<&'static str, Readers>,
+    /// What those two give for each built-in kind.
+    by_row: PerRow<NameReaders>,
     by_format: Vec<(ConfigFormat, Readers)>,
     pod_specs: Readers,
     component_flags: Readers,
@@ -28,6 +31,13 @@ struct KindReaders {
     kind: GroupKind,
     whole: Readers,
     metadata: Readers,
+}
+
+/// Those who ask for an object by its kind or its group.
+#[derive(Clone, Copy)]
+struct NameReaders {
+    of_whole: Readers,
+    of_metadata: Readers,
 }
 
 impl Dispatch {
@@ -88,21 +98,26 @@ impl Block {
     }
 
     fn readers_of(&self, object: &Object<'_>) -> Readers {
-        let mut of_whole = self.whole;
-        let mut of_metadata = 0;
+        let by_name = match object.lifecycle {
+            Some(row) => *self.by_row.get_or_init(row, || self.by_name(object)),
+            None => self.by_name(object),
+        };
+        if object.is_metadata_only {
+            return by_name.of_metadata | self.any_metadata;
+        }
+        self.whole | by_name.of_whole | by_name.of_metadata | self.by_shape(object)
+    }
+
+    fn by_name(&self, object: &Object<'_>) -> NameReaders {
+        let of_group = self.by_group.get(object.group).copied().unwrap_or(0);
+        let mut readers = NameReaders { of_whole: of_group, of_metadata: 0 };
         for named in self.by_kind.get(object.kind).map_or(&[][..], Vec::as_slice) {
             if object.is_a(named.kind) {
-                of_whole |= named.whole;
-                of_metadata |= named.metadata;
+                readers.of_whole |= named.whole;
+                readers.of_metadata |= named.metadata;
             }
         }
-        if object.is_metadata_only {
-            return of_metadata | self.any_metadata;
-        }
-        of_whole
-            | of_metadata
-            | self.by_shape(object)
-            | self.by_group.get(object.group).unwrap_or(&0)
+        readers
     }
 
     fn by_shape(&self, object: &Object<'_>) -> Readers {

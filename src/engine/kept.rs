@@ -58,6 +58,10 @@ pub(super) struct UnlistedInfos(pub Vec<InfoCount>);
 
 impl UnlistedInfos {
     pub fn absorb(&mut self, later: Self) {
+        if self.0.is_empty() {
+            *self = later;
+            return;
+        }
         for infos in later.0 {
             self.add(infos);
         }

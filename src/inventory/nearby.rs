@@ -3,36 +3,52 @@
 //! One repository may describe many clusters, each with its own `nginx` class or `charts` source.
 //! A reference most likely means the one that shares the most folders with it.
 
-use foldhash::fast::RandomState;
-use hashbrown::HashMap;
+use std::sync::OnceLock;
 
-pub(super) struct Nearby<T> {
-    items: Vec<T>,
-    /// For each file and folder, the positions in `items` of what is at or below it.
-    below: HashMap<String, Vec<usize>, RandomState>,
+use foldhash::HashMap;
+
+pub(super) struct Nearby<'p, T> {
+    /// Each item, after its file's path.
+    items: Vec<(&'p str, T)>,
+    /// Many sets are never searched, so it is built by the first search.
+    index: OnceLock<Index<'p>>,
+}
+
+struct Index<'p> {
+    /// For each file and folder, the positions of the items at or below it.
+    below: HashMap<&'p str, Vec<usize>>,
     /// Every position, for a path that shares no folder with any item.
     everywhere: Vec<usize>,
 }
 
-impl<T> Default for Nearby<T> {
+impl<T> Default for Nearby<'_, T> {
     fn default() -> Self {
-        Self { items: Vec::new(), below: HashMap::default(), everywhere: Vec::new() }
+        Self { items: Vec::new(), index: OnceLock::new() }
     }
 }
 
-impl<T> Nearby<T> {
-    pub fn insert(&mut self, path: &str, item: T) {
-        for ancestor in ancestors(path) {
-            self.below.entry_ref(ancestor).or_default().push(self.items.len());
-        }
-        self.everywhere.push(self.items.len());
-        self.items.push(item);
+impl<'p, T> Nearby<'p, T> {
+    pub fn insert(&mut self, path: &'p str, item: T) {
+        self.items.push((path, item));
+        self.index.take();
     }
 
     /// The items nearest to `path`, in the order in which they were inserted.
-    pub fn nearest(&self, path: &str) -> impl Iterator<Item = &T> + use<'_, T> {
-        let positions = ancestors(path).find_map(|ancestor| self.below.get(ancestor));
-        positions.unwrap_or(&self.everywhere).iter().map(|&position| &self.items[position])
+    pub fn nearest(&self, path: &str) -> impl Iterator<Item = &T> + use<'_, 'p, T> {
+        let index = self.index.get_or_init(|| self.build_index());
+        let positions = ancestors(path).find_map(|ancestor| index.below.get(ancestor));
+        positions.unwrap_or(&index.everywhere).iter().map(|&position| &self.items[position].1)
+    }
+
+    fn build_index(&self) -> Index<'p> {
+        let mut below: HashMap<_, Vec<_>> = HashMap::default();
+        below.reserve(self.items.len());
+        for (position, (path, _)) in self.items.iter().enumerate() {
+            for ancestor in ancestors(path) {
+                below.entry(ancestor).or_default().push(position);
+            }
+        }
+        Index { below, everywhere: Vec::from_iter(0..self.items.len()) }
     }
 }
 

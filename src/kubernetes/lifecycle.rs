@@ -1,6 +1,6 @@
 //! `rules/data/api-lifecycle.tsv`: which API versions each minor serves.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use foldhash::HashMap;
 
@@ -40,6 +40,10 @@ pub struct Api {
 impl Api {
     pub fn group(&self) -> &'static str {
         group_of(self.api_version)
+    }
+
+    pub fn is(&self, api_version: &str, kind: &str) -> bool {
+        self.api_version == api_version && self.kind == kind
     }
 
     pub fn exists_in(&self, version: Version) -> bool {
@@ -101,9 +105,43 @@ static BY_KIND: LazyLock<HashMap<&str, Vec<&Api>>> = LazyLock::new(|| {
     by_kind
 });
 
+/// A row of the table. An object's is looked up once, and then finds what others know of its kind.
+#[derive(Clone, Copy)]
+pub struct Row(usize);
+
+impl Row {
+    pub fn find(api_version: &str, kind: &str) -> Option<Self> {
+        static ROWS: LazyLock<HashMap<(&str, &str), Row>> = LazyLock::new(|| {
+            let rows = ALL.iter().enumerate();
+            rows.map(|(position, api)| ((api.api_version, api.kind), Row(position))).collect()
+        });
+        ROWS.get(&(api_version, kind)).copied()
+    }
+
+    pub fn api(self) -> &'static Api {
+        &ALL[self.0]
+    }
+}
+
+/// A value for each row, worked out when it is first needed.
+pub struct PerRow<T>(Vec<OnceLock<T>>);
+
+impl<T> Default for PerRow<T> {
+    fn default() -> Self {
+        Self(ALL.iter().map(|_| OnceLock::new()).collect())
+    }
+}
+
+impl<T> PerRow<T> {
+    pub fn get_or_init(&self, row: Row, value: impl FnOnce() -> T) -> &T {
+        self.0[row.0].get_or_init(value)
+    }
+}
+
 /// The group of an `apiVersion`. The core group is empty.
 pub fn group_of(api_version: &str) -> &str {
-    api_version.bytes().position(|byte| byte == b'/').map_or("", |slash| &api_version[..slash])
+    // Not the literal `""`: it points nowhere, which makes `memcmp` many times slower.
+    &api_version[..api_version.bytes().position(|byte| byte == b'/').unwrap_or(0)]
 }
 
 /// The version of an `apiVersion`, without its group.
@@ -117,15 +155,12 @@ pub fn versions_of(kind: &str) -> &'static [&'static Api] {
 }
 
 pub fn find(api_version: &str, kind: &str) -> Option<&'static Api> {
-    versions_of(kind).iter().copied().find(|api| api.api_version == api_version)
+    Row::find(api_version, kind).map(Row::api)
 }
 
 /// Looks among the user's own lifecycles first.
 pub fn find_among<'a>(custom: &'a [Api], api_version: &str, kind: &str) -> Option<&'a Api> {
-    custom
-        .iter()
-        .find(|api| api.api_version == api_version && api.kind == kind)
-        .or_else(|| find(api_version, kind))
+    custom.iter().find(|api| api.is(api_version, kind)).or_else(|| find(api_version, kind))
 }
 
 /// Finds an API by the plural in its URLs. The user's own lifecycles give only a kind.
@@ -151,15 +186,5 @@ fn is_plural(resource: &str, kind: &str) -> bool {
 }
 
 pub fn is_built_in(group: &str, kind: &str) -> bool {
-    static GROUPS: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {
-        let mut groups: HashMap<_, Vec<_>> = HashMap::default();
-        for api in ALL.iter() {
-            let of_kind = groups.entry(api.kind).or_default();
-            if !of_kind.contains(&api.group()) {
-                of_kind.push(api.group());
-            }
-        }
-        groups
-    });
-    GROUPS.get(kind).is_some_and(|groups| groups.contains(&group))
+    versions_of(kind).iter().any(|api| api.group() == group)
 }

@@ -1,6 +1,7 @@
 //! One Kubernetes object, whichever source it came from.
 
 use super::component::{self, Flags, Invocation};
+use super::lifecycle::Api;
 use super::nested::{Form, Nested};
 use super::{ConfigFormat, GroupKind, PodSpec, lifecycle, pod};
 use crate::document::Node;
@@ -27,6 +28,8 @@ pub struct Object<'a> {
     pub kind: &'a str,
     /// Kubernetes itself has, or had, this kind in this group.
     pub is_built_in: bool,
+    /// The row for this kind in this very version.
+    pub lifecycle: Option<lifecycle::Row>,
     pub name: Option<&'a str>,
     pub namespace: Option<&'a str>,
     labels: Option<Node<'a>>,
@@ -69,12 +72,14 @@ impl<'a> Object<'a> {
     ) -> Self {
         let (metadata, group) = (root.get("metadata"), lifecycle::group_of(api_version));
         let text = |key| metadata.and_then(|metadata| metadata.text_at(key));
+        let row = lifecycle::Row::find(api_version, kind);
         let mut object = Self {
             root,
             api_version,
             group,
             kind,
-            is_built_in: lifecycle::is_built_in(group, kind),
+            is_built_in: row.is_some() || lifecycle::is_built_in(group, kind),
+            lifecycle: row,
             name: if format == Some(ConfigFormat::Chart) {
                 root.text_at("name")
             } else {
@@ -108,6 +113,12 @@ impl<'a> Object<'a> {
         self.kind == wanted.kind
             && (self.group == wanted.group
                 || (self.is_built_in && lifecycle::is_built_in(wanted.group, wanted.kind)))
+    }
+
+    /// The lifecycle of its version and kind. The user's own lifecycles come first.
+    pub fn api<'c>(&self, custom: &'c [Api]) -> Option<&'c Api> {
+        let own = custom.iter().find(|api| api.is(self.api_version, self.kind));
+        own.or(self.lifecycle.map(lifecycle::Row::api))
     }
 
     /// Whether it is written inside another document, or in one of its strings.

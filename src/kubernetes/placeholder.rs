@@ -2,6 +2,9 @@
 
 /// Whether a value that should be an address, a mode or a version is still a placeholder.
 pub fn is_placeholder(value: &str) -> bool {
+    if value.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.')) {
+        return false;
+    }
     let encloses = |open: &str, close: &str| {
         value.split_once(open).is_some_and(|(_, rest)| rest.contains(close))
     };

@@ -11,6 +11,9 @@ pub struct PodSpec<'a> {
     /// It has the type PodSpec. Otherwise it is an operator's own type, whose other fields may mean
     /// anything.
     pub is_real_pod_spec: bool,
+    /// The lists that most rules go through, looked up once.
+    containers: Option<Node<'a>>,
+    volumes: Option<Node<'a>>,
 }
 
 impl<'a> PodSpec<'a> {
@@ -21,11 +24,16 @@ impl<'a> PodSpec<'a> {
 
     /// The containers that it is created with, which leaves out ephemeral ones.
     pub fn own_containers(self) -> impl Iterator<Item = Node<'a>> {
-        self.spec.items_at("initContainers").chain(self.spec.items_at("containers"))
+        self.spec.items_at("initContainers").chain(self.ordinary_containers())
+    }
+
+    /// Those under `containers`.
+    pub fn ordinary_containers(self) -> impl Iterator<Item = Node<'a>> {
+        self.spec.items_of(self.containers)
     }
 
     pub fn volumes(self) -> impl Iterator<Item = Node<'a>> {
-        self.spec.items_at("volumes")
+        self.spec.items_of(self.volumes)
     }
 
     pub fn is_windows(self) -> bool {
@@ -112,10 +120,13 @@ fn is_template_spec(node: Node<'_>) -> bool {
 }
 
 fn pod_spec<'a>(spec: Node<'a>, object: &Object<'a>) -> PodSpec<'a> {
-    let has_image = spec.items_at("containers").any(|container| container.get("image").is_some());
+    let containers = spec.get("containers");
+    let has_image = spec.items_of(containers).any(|container| container.get("image").is_some());
     PodSpec {
         spec,
         is_partial: object.origin == Origin::Patch || !has_image,
         is_real_pod_spec: object.is_built_in || is_template_spec(spec),
+        containers,
+        volumes: spec.get("volumes"),
     }
 }

@@ -39,7 +39,7 @@ impl Resources {
                 running = with_sidecars;
             }
         }
-        for container in pod.spec.items_at("containers") {
+        for container in pod.ordinary_containers() {
             running = running + Self::of(container.at("resources.requests"));
         }
         let own = Self::of(pod.spec.at("resources.requests"));

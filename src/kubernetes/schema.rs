@@ -7,47 +7,35 @@ use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
-use super::{Version, lifecycle, table};
-use crate::document::{self, Node};
+use super::lifecycle::{PerRow, Row};
+use super::{Version, table};
+use crate::document::{KeyMap, Node};
 
 const TABLE: &str = include_str!("../../rules/data/schemas.tsv");
 
-/// For each kind, its type in each API version.
-static KINDS: LazyLock<HashMap<&str, Vec<Versioned>>> = LazyLock::new(|| {
-    let mut kinds: HashMap<_, Vec<_>> = HashMap::default();
-    for api in lifecycle::ALL.iter() {
-        kinds.entry(api.kind).or_default().push((api.api_version, OnceLock::new()));
-    }
-    kinds
-});
+/// What the table has for each kind in each API version: its type and its field `kind`.
+static KINDS: LazyLock<PerRow<Option<(&Type, &Field)>>> = LazyLock::new(PerRow::default);
 
 /// The types that have been parsed.
 static TYPES: LazyLock<Mutex<HashMap<String, &Type>>> = LazyLock::new(Mutex::default);
 
 /// The newest minor that the table describes.
 pub static NEWEST: LazyLock<Version> = LazyLock::new(|| {
-    let lasts = object_metadata().fields.iter().map(|field| field.last);
+    let lasts = object_metadata().fields().map(|field| field.last);
     lasts.max().expect("the table is tested")
 });
-
-/// An API version, and what the table has for one kind in it: its type and its field `kind`.
-type Versioned = (&'static str, OnceLock<Option<(&'static Type, &'static Field)>>);
 
 /// A mapping with named fields.
 pub struct Type {
     /// `core.v1.PodSpec`, or `apps/v1 Deployment` for a kind. It is empty if the table lacks it.
     name: &'static str,
-    /// In the order of their names' hashes.
-    fields: Vec<Field>,
-    /// For each hash of a name, where in `fields` those with that hash begin.
-    starts: [u8; 256],
+    fields: KeyMap<Field>,
     /// How many of the fields are required.
     pub required: usize,
 }
 
 pub struct Field {
     pub name: &'static str,
-    hash: u8,
     pub shape: Shape,
     pub first: Version,
     pub last: Version,
@@ -103,9 +91,13 @@ impl TypeName {
 
 /// The type of a built-in kind, if the table has it in that minor.
 pub fn of_kind(api_version: &str, kind: &str, release: Version) -> Option<&'static Type> {
-    let (_, cell) = KINDS.get(kind)?.iter().find(|(known, _)| *known == api_version)?;
-    let (root, kind) = (*cell.get_or_init(|| {
-        let root = Type::named(&format!("{api_version} {kind}"));
+    of_row(Row::find(api_version, kind)?, release)
+}
+
+/// The same, for a kind that has already been looked up.
+pub fn of_row(row: Row, release: Version) -> Option<&'static Type> {
+    let (root, kind) = (*KINDS.get_or_init(row, || {
+        let root = Type::named(&format!("{} {}", row.api().api_version, row.api().kind));
         Some((root, root.field("kind")?))
     }))?;
     if kind.is_in(release) { Some(root) } else { None }
@@ -125,21 +117,18 @@ impl Type {
 
     fn parse(wanted: &str) -> Self {
         let mut name = "";
-        let mut fields = Vec::new();
+        let mut fields = KeyMap::default();
         for [owner, cells @ ..] in table::rows::<6>(from_line_before(wanted)) {
             if owner != wanted {
                 break;
             }
             name = owner;
-            fields.extend(Field::parse(cells));
+            if let Some(field) = Field::parse(cells) {
+                fields.get_or_insert_with(field.name, || field);
+            }
         }
-        fields.sort_by_key(|field| field.hash);
-        let mut starts = [u8::MAX; 256];
-        for (position, field) in (0..u8::MAX).zip(&fields).rev() {
-            starts[usize::from(field.hash)] = position;
-        }
-        let required = fields.iter().filter(|field| field.need != Need::Optional).count();
-        Self { name, fields, starts, required }
+        let required = fields.values().filter(|field| field.need != Need::Optional).count();
+        Self { name, fields, required }
     }
 
     /// The name without its group and version, such as `PodSpec`.
@@ -147,26 +136,19 @@ impl Type {
         self.name.rsplit(['.', ' ']).next().unwrap_or_default()
     }
 
-    /// Every field that any minor has, in no useful order.
-    pub fn fields(&self) -> &[Field] {
-        &self.fields
+    /// Every field that any minor has.
+    pub fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.fields.values()
     }
 
     pub fn field(&self, name: &str) -> Option<&Field> {
-        self.with_hash(document::key_hash(name.as_bytes())).find(|field| field.name == name)
+        self.fields.get(name)
     }
 
     /// The field that a mapping's key names.
     #[inline(always)]
     pub fn field_for(&self, key: Node<'_>) -> Option<&Field> {
-        self.with_hash(key.key_hash()).find(|field| key.has_text(field.name))
-    }
-
-    #[inline(always)]
-    fn with_hash(&self, hash: u8) -> impl Iterator<Item = &Field> {
-        let start = usize::from(self.starts[usize::from(hash)]);
-        let from_hash = self.fields.get(start..).unwrap_or_default();
-        from_hash.iter().take_while(move |field| field.hash == hash)
+        self.fields.get_for(key)
     }
 }
 
@@ -191,7 +173,6 @@ impl Field {
     fn parse([name, shape, first, last, required]: [&'static str; 5]) -> Option<Self> {
         Some(Self {
             name,
-            hash: document::key_hash(name.as_bytes()),
             shape: Shape::parse(shape),
             first: table::version(first)?,
             last: table::version(last)?,
@@ -247,7 +228,7 @@ impl Shape {
 mod tests {
     use super::*;
     use crate::kubernetes::TIMELINE;
-    use crate::kubernetes::lifecycle::Class;
+    use crate::kubernetes::lifecycle::{self, Class};
 
     #[test]
     fn every_row_is_found_by_its_type_and_name() {
@@ -257,7 +238,7 @@ mod tests {
             assert_eq!(field.name, name);
         }
         for absent in ["", "a", "core.v1.PodSpe", "zzz"] {
-            assert!(Type::named(absent).fields().is_empty(), "{absent}");
+            assert!(Type::named(absent).fields().next().is_none(), "{absent}");
         }
     }
 

@@ -192,7 +192,8 @@ fn is_beyond_policy(configuration: &Object<'_>, webhook: Node<'_>) -> bool {
         let required = webhook.get(selector).map(|selector| selector.entries_at("matchLabels"));
         names.extend(required.into_iter().flatten().map(|(key, _)| key.text()));
     }
-    names.iter().any(|name| BEYOND_POLICY.iter().any(|word| name.contains(word)))
+    let names = names.join(" ");
+    BEYOND_POLICY.iter().any(|word| names.contains(word))
 }
 
 /// Whether a label selector matches something that has only this label, or none.

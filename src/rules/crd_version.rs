@@ -135,8 +135,7 @@ impl Rule for CrdVersion {
 impl CrdVersion {
     /// Whether an object's version is this rule's to judge.
     fn judges(&self, object: &Object<'_>) -> bool {
-        !is_placeholder(object.api_version)
-            && lifecycle::find_among(&self.custom_apis, object.api_version, object.kind).is_none()
+        !is_placeholder(object.api_version) && object.api(&self.custom_apis).is_none()
     }
 }
 

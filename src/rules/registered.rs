@@ -67,11 +67,11 @@ impl<R: Rule> ErasedRule for R {
             None => self.check(object, &mut check),
             Some(definitions) => self.revisit(object, definitions, &mut check),
         }
-        let mut sealed = Vec::new();
-        for memo in check.into_memos() {
-            sealed.push(SealedMemo(Box::new(memo)));
+        let memos = check.into_memos();
+        if memos.is_empty() {
+            return Vec::new();
         }
-        sealed
+        memos.into_iter().map(|memo| SealedMemo(Box::new(memo))).collect()
     }
 
     fn finish_erased(&self, memos: Vec<SealedMemo>, finish: &mut Finish<'_>) {

@@ -75,7 +75,7 @@ impl Bookmark {
             origin: input.origin,
             namespace: input.default_namespace.map(|(namespace, _)| namespace.to_owned()),
             text: match file {
-                Some(file) if input.source.kind == SourceKind::File && holds(file, text) => {
+                Some(file) if input.source.kind == SourceKind::File && holds(file, input) => {
                     Text::InFile(file.clone())
                 }
                 _ => Text::Held(text.to_owned()),
@@ -132,8 +132,10 @@ impl Bookmark {
 }
 
 /// Whether a path is a regular file of the size of this text. A pipe is not.
-fn holds(file: &Path, text: &str) -> bool {
-    file.metadata().is_ok_and(|found| found.is_file() && found.len() == text.len() as u64)
+fn holds(file: &Path, input: &Input<'_>) -> bool {
+    let size = input.lines.text().len() as u64;
+    input.is_regular_file
+        || file.metadata().is_ok_and(|found| found.is_file() && found.len() == size)
 }
 
 /// Shows the visitor every object of these inputs once more, in order.

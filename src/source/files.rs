@@ -71,7 +71,11 @@ impl FileInputs {
             Unit::Stdin => self.check_stdin(visit),
             Unit::File(file, origin, amendments) => {
                 let source = Source { amendments: *amendments, ..file.source() };
-                check_content(earlier, content_of(file), source, *origin, visit)
+                if file.is_named {
+                    check_content(read::named(&file.path), source, *origin, visit)
+                } else {
+                    check_walked(earlier, file, source, *origin, visit)
+                }
             }
             Unit::NodeFile(file) => node_file::check(file, visit),
             Unit::Foreign(file, UnseenKind::Terraform) => terraform::check(file, visit),
@@ -79,7 +83,7 @@ impl FileInputs {
                 Some(output) => output,
                 None if file.is_named || walk::is_manifest_name(&file.path) => {
                     let content = read::content(&file.path);
-                    check_content(earlier, content, file.source(), Origin::Manifest, visit)
+                    check_content(content, file.source(), Origin::Manifest, visit)
                 }
                 None => ScanOutput::default(),
             },
@@ -134,7 +138,7 @@ impl FileInputs {
             }
             _ => {
                 let source = Source::named(SourceKind::StandardInput, STDIN);
-                check_content(&mut K::default(), content, source, Origin::Manifest, visit)
+                check_content(content, source, Origin::Manifest, visit)
             }
         };
         // The command before the pipe may have failed, and objects from elsewhere would hide that.
@@ -251,10 +255,10 @@ fn content_of(file: &Found) -> io::Result<Content> {
 fn check_unlisted<K: Kept>(file: &Found, visit: Visitor<'_, K>) -> ScanOutput<K> {
     let content = content_of(file);
     if !matches!(&content, Ok(Content::Whole(text)) if fragment::is_fragment(&file.real, text)) {
-        return check_content(&mut K::default(), content, file.source(), Origin::Manifest, visit);
+        return check_content(content, file.source(), Origin::Manifest, visit);
     }
     let source = Source { doubt: Some(Doubt::UnlistedFragment), ..file.source() };
-    check_content(&mut K::default(), content, source, Origin::Patch, visit)
+    check_content(content, source, Origin::Patch, visit)
 }
 
 /// Checks the files of a downloaded base that are not yet among those `read`.
@@ -297,11 +301,34 @@ pub fn check_text<K: Kept>(
     chart_values: Option<&str>,
     visit: Visitor<'_, K>,
 ) -> ScanOutput<K> {
-    check_text_after(&mut K::default(), text, source, origin, chart_values, visit)
+    match text {
+        Ok(text) => {
+            let input = Input { chart_values, ..Input::new(Arc::new(source), &text, origin) };
+            check_input(&mut K::default(), &input, visit)
+        }
+        Err(error) => ScanOutput::of_gap(walk::unreadable(Path::new(&source.path), &error)),
+    }
+}
+
+/// The commonest unit: a regular file that a walk found.
+fn check_walked<K: Kept>(
+    earlier: &mut K,
+    file: &Found,
+    source: Source,
+    origin: Origin,
+    visit: Visitor<'_, K>,
+) -> ScanOutput<K> {
+    let text = match read::content(&file.path) {
+        Ok(Content::Whole(text)) => text,
+        content => return check_content(content, source, origin, visit),
+    };
+    let input = Input { is_regular_file: true, ..Input::new(Arc::new(source), &text, origin) };
+    let output = check_input(earlier, &input, visit);
+    read::give_back(text);
+    output
 }
 
 fn check_content<K: Kept>(
-    earlier: &mut K,
     content: io::Result<Content>,
     source: Source,
     origin: Origin,
@@ -316,40 +343,29 @@ fn check_content<K: Kept>(
             output.coverage.files += 1;
             output
         }
-        _ => {
-            let text = content.and_then(Content::into_text);
-            check_text_after(earlier, text, source, origin, None, visit)
-        }
+        _ => check_text(content.and_then(Content::into_text), source, origin, None, visit),
     }
 }
 
-fn check_text_after<K: Kept>(
+fn check_input<K: Kept>(
     earlier: &mut K,
-    text: io::Result<String>,
-    source: Source,
-    origin: Origin,
-    chart_values: Option<&str>,
+    input: &Input<'_>,
     visit: Visitor<'_, K>,
 ) -> ScanOutput<K> {
-    let text = match text {
-        Ok(text) => text,
-        Err(error) => return ScanOutput::of_gap(walk::unreadable(Path::new(&source.path), &error)),
-    };
+    let text = input.lines.text();
     if audit::starts_with_events(text.as_bytes()) {
-        return audit::read(Ok(text.as_bytes()), source, &[]);
+        return audit::read(Ok(text.as_bytes()), Source::clone(&input.source), &[]);
     }
     let mut output = ScanOutput::default();
-    let start = &text[..text.floor_char_boundary(4096)];
-    if !start.contains('\0') {
-        output = Input { chart_values, ..Input::new(Arc::new(source), &text, origin) }
-            .check_after(earlier, visit);
-    } else if header::is_in_text(&text)
+    if memchr::memchr(0, &text.as_bytes()[..text.len().min(4096)]).is_none() {
+        output = input.check_after(earlier, visit);
+    } else if header::is_in_text(text)
         || names_object(&text[..text.floor_char_boundary(1 << 20)].replace('\0', ""))
     {
         let reason = "it holds NUL bytes, as UTF-16 without a byte order mark does, so kubectl refuses it; save it as UTF-8";
-        output.coverage.gaps.push(Gap::new(source.path, reason));
+        output.coverage.gaps.push(Gap::new(&input.source.path, reason));
     } else {
-        output.coverage.skip(source.path, "a binary file");
+        output.coverage.skip(&input.source.path, "a binary file");
     }
     output.coverage.files += 1;
     output

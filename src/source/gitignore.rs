@@ -2,6 +2,7 @@
 //! so it stays in.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
@@ -28,7 +29,7 @@ pub(super) struct Ignores {
     root: PathBuf,
     /// Whether the .gitignore files above the root count, up to that of the repository.
     uses_parents: bool,
-    folders: RwLock<HashMap<PathBuf, Arc<Folder>>>,
+    folders: RwLock<HashMap<OsString, Arc<Folder>>>,
 }
 
 /// What holds for the entries of one folder.
@@ -71,12 +72,13 @@ impl Ignores {
     }
 
     fn folder(&self, path: &Path) -> Arc<Folder> {
-        if let Some(known) = self.folders.read().unwrap_or_else(PoisonError::into_inner).get(path) {
+        let name = path.as_os_str();
+        if let Some(known) = self.folders.read().unwrap_or_else(PoisonError::into_inner).get(name) {
             return known.clone();
         }
         let folder = Arc::new(self.read_folder(path));
         let mut folders = self.folders.write().unwrap_or_else(PoisonError::into_inner);
-        folders.entry(path.to_owned()).or_insert(folder).clone()
+        folders.entry(name.to_owned()).or_insert(folder).clone()
     }
 
     fn read_folder(&self, path: &Path) -> Folder {

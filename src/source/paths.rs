@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 /// With forward slashes and no leading `./`.
 pub fn display(path: &Path) -> String {
-    let mut text = path.to_string_lossy();
+    let mut text = path.to_str().map_or_else(|| path.to_string_lossy(), Into::into);
     if cfg!(windows) {
         text = text.replace('\\', "/").into();
     }

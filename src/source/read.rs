@@ -1,5 +1,6 @@
 //! Reads a file or standard input, within the size limit and without hanging.
 
+use std::cell::Cell;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -12,12 +13,17 @@ use crate::document::{self, MAX_INPUT_BYTES};
 /// How long a named pipe may go without a writer.
 const PIPE_WAIT: Duration = Duration::from_secs(1);
 
-/// Most files end within this, and are spared the call that asks for their size.
+/// Most files end within this.
 const SMALL: usize = 16 << 10;
-/// How much of a large input tells what kind of text it is.
+/// How much of a large input tells what kind of text it is. A smaller file is not asked its size.
 const START: usize = 64 << 10;
 /// An input of this size or more is not held in memory.
 const LARGE: usize = 4 << 20;
+
+thread_local! {
+    /// The memory of the last text that was given back. New memory costs a page fault every 4 KiB.
+    static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+}
 
 pub enum Content {
     Whole(String),
@@ -45,18 +51,27 @@ pub(super) fn file(path: &Path) -> io::Result<String> {
 /// What a regular file holds.
 pub fn content(path: &Path) -> io::Result<Content> {
     let file = File::open(path)?;
-    let mut bytes = Vec::with_capacity(SMALL);
-    if (&file).take(SMALL as u64).read_to_end(&mut bytes)? < SMALL {
+    let mut bytes = SPARE.take();
+    bytes.reserve(SMALL);
+    if (&file).take(START as u64).read_to_end(&mut bytes)? < START {
         return text(bytes).map(Content::Whole);
     }
     let size = file.metadata()?.len();
     within_limit(size)?;
     if size >= LARGE as u64 {
-        (&file).take((START - SMALL) as u64).read_to_end(&mut bytes)?;
         return Ok(Content::large(file, &bytes));
     }
-    bytes.reserve_exact((size as usize).saturating_sub(SMALL) + 1);
+    bytes.reserve_exact((size as usize).saturating_sub(START) + 1);
     rest(bytes, file).map(Content::Whole)
+}
+
+/// Keeps the memory of a text that is no longer needed, for the next file that this thread reads.
+pub(super) fn give_back(text: String) {
+    let mut bytes = text.into_bytes();
+    if bytes.capacity() < LARGE {
+        bytes.clear();
+        SPARE.set(bytes);
+    }
 }
 
 /// Reads what the user named, which may be a pipe such as `<(helm template .)`.

@@ -37,6 +37,8 @@ pub(super) struct Input<'a> {
     /// For rendered text, the way back to the files that it came from.
     pub tracer: Option<&'a dyn Tracer>,
     pub piece: Option<PieceOf<'a>>,
+    /// It is known to be all of a regular file, and so can be read again.
+    pub is_regular_file: bool,
 }
 
 /// A suppression comment in a file.
@@ -71,6 +73,7 @@ impl<'a> Input<'a> {
     fn of_lines(source: Arc<Source>, lines: Lines<'a>, origin: Origin) -> Self {
         Self {
             piece: None,
+            is_regular_file: false,
             source,
             directives: directive::find(&lines),
             lines,

@@ -10,7 +10,7 @@ impl Scanner<'_> {
         } else {
             (Style::FlowSequence, b']')
         };
-        self.builder.open(style, self.at).ok()?;
+        let mut open = self.builder.open(style, self.at).ok()?;
         self.at += 1;
         self.skip_spaces();
         let mut is_first = true;
@@ -24,7 +24,7 @@ impl Scanner<'_> {
                 (self.is_at_colon()
                     && key.end as usize == self.at
                     && key.range().len() <= LONGEST_KEY)
-                    .then(|| self.add_key(key))??;
+                    .then(|| self.add_key(&mut open, key))??;
                 self.at += 1;
                 self.skip_spaces();
             }
@@ -36,7 +36,7 @@ impl Scanner<'_> {
             self.skip_spaces();
         }
         self.at += 1;
-        self.builder.close(Some(self.at)).ok().map(drop)
+        self.builder.close(&open, Some(self.at)).ok()
     }
 
     fn flow_scalar(&mut self) -> Option<Span> {

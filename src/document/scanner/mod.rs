@@ -6,10 +6,11 @@
 mod block_scalar;
 mod flow;
 mod scalars;
+mod shortcuts;
 
 use std::ops::Range;
 
-use super::builder::Builder;
+use super::builder::{Builder, Open};
 use super::search;
 use super::tree::{Span, Style, Tree};
 
@@ -63,7 +64,7 @@ struct Scanner<'a> {
     is_decoded: bool,
 }
 
-impl Scanner<'_> {
+impl<'a> Scanner<'a> {
     /// The end of the text reads as the end of a line.
     fn byte_at(&self, at: usize) -> u8 {
         self.bytes.get(at).copied().unwrap_or(b'\n')
@@ -128,6 +129,15 @@ impl Scanner<'_> {
     /// Passes the rest of the line if it holds no content, and says whether it did.
     #[inline(always)]
     fn ends_line(&mut self) -> bool {
+        if let Some(line) = self.next_line(self.at) {
+            self.move_to(line);
+            return true;
+        }
+        self.ends_line_later()
+    }
+
+    #[inline(never)]
+    fn ends_line_later(&mut self) -> bool {
         self.skip_spaces();
         let is_over =
             self.is_at_line_end() || (self.byte() == b'#' && self.byte_at(self.at - 1) == b' ');
@@ -160,121 +170,110 @@ impl Scanner<'_> {
 
     /// A key has to be on one line.
     #[inline(always)]
-    fn add_key(&mut self, key: Span) -> Option<()> {
+    fn add_key(&mut self, mapping: &mut Open, key: Span) -> Option<()> {
         let style = self.style_of(key);
         let is_decoded = style != Style::Plain && self.is_decoded;
         (!is_decoded || !key.of(self.text).contains('\n')).then_some(())?;
-        self.builder.key(style, key, is_decoded.then_some(&self.decoded)).ok()
+        self.builder.key(mapping, style, key, is_decoded.then_some(&self.decoded)).ok()
     }
 
     fn collection(&mut self, column: usize) -> Option<()> {
-        if self.is_at_dash() {
-            return self.sequence(column);
-        }
-        let key = self.first_line_of_scalar(column)?;
-        self.mapping(column, key)
+        if self.is_at_dash() { self.sequence(column) } else { self.mapping(column, self.word()) }
     }
 
-    /// Recursion is bounded by the builder's limit on depth.
-    fn mapping(&mut self, column: usize, mut key: Span) -> Option<()> {
-        self.builder.open(Style::BlockMapping, self.at).ok()?;
+    /// `word` is what [`Self::word`] gives here. Recursion is bounded by the builder's limit on depth.
+    fn mapping(&mut self, column: usize, mut word: Option<&'a [u8]>) -> Option<()> {
+        let mut open = self.builder.open(Style::BlockMapping, self.at).ok()?;
         loop {
-            self.add_block_key(key)?;
+            match word {
+                Some(word) => self.add_word(&mut open, word),
+                None => self.other_key(&mut open, column)?,
+            }
             self.at += 1;
-            match self.one_line_value(column) {
-                Some(value) => self.builder.value(Style::Plain, value, None),
-                None => self.value_of_key(column)?,
+            if self.one_line_value(column).is_none() {
+                self.value_of_key(column)?;
             }
             if self.indent != Some(column) {
-                return self.close_block(column);
+                return self.close_block(&open, column);
             }
-            key = match self.word_before_colon() {
-                Some(key) => key,
-                None => self.first_line_of_scalar(column)?,
-            };
+            word = self.word();
         }
     }
 
-    /// The commonest key. Anything else is left where it is.
-    #[inline(always)]
-    fn word_before_colon(&mut self) -> Option<Span> {
-        let start = self.at;
-        let end = search::either(self.bytes, start, b':', b'#');
-        let &[b'a'..=b'z', .., b'!'..=u8::MAX, b':', 0..=b' '] = self.bytes.get(start..end + 2)?
-        else {
-            return None;
-        };
-        self.at = end;
-        Some(Span::new(start, end))
-    }
-
-    #[inline(always)]
-    fn add_block_key(&mut self, key: Span) -> Option<()> {
+    /// Adds any key of a block mapping, and stops at its colon.
+    #[inline(never)]
+    fn other_key(&mut self, mapping: &mut Open, column: usize) -> Option<()> {
+        let key = self.first_line_of_scalar(column)?;
         let written = self.bytes.get(key.range())?;
-        if written.len() > LONGEST_KEY || key.end as usize != self.at || !self.is_at_colon() {
+        let is_marker = written.starts_with(b"...") || written.starts_with(b"---");
+        let is_before_colon = key.end as usize == self.at && self.is_at_colon();
+        if is_marker || written.len() > LONGEST_KEY || !is_before_colon {
             return None;
         }
-        match written {
-            [b'a'..=b'z', ..] => self.builder.key(Style::Plain, key, None).ok(),
-            [b'.', b'.', b'.', ..] | [b'-', b'-', b'-', ..] => None,
-            _ => self.add_key(key),
-        }
-    }
-
-    /// The commonest value: one space, a plain scalar, and a next line that does not continue it.
-    /// Anything else is left where it is.
-    #[inline(always)]
-    fn one_line_value(&mut self, column: usize) -> Option<Span> {
-        let bytes = self.bytes;
-        let start = self.at + 1;
-        let &[b' ', first] = bytes.get(self.at..=start)? else { return None };
-        if !first.is_ascii_alphanumeric() {
-            return None;
-        }
-        let end = search::either(bytes, start, b':', b'#');
-        let &[b'!'..=u8::MAX, b'\n'] = bytes.get(end - 1..=end)? else { return None };
-        let next = search::past_spaces(bytes, end + 1);
-        let indent = next - end - 1;
-        if indent > column || *bytes.get(next)? <= b'#' {
-            return None;
-        }
-        self.at = next;
-        self.indent = Some(indent);
-        Some(Span::new(start, end))
+        self.add_key(mapping, key)
     }
 
     #[inline(always)]
     fn value_of_key(&mut self, column: usize) -> Option<()> {
-        match (self.ends_line(), self.indent) {
-            (false, _) => self.value(column, None),
-            (true, Some(indent)) if indent > column => self.value(column, Some(indent)),
-            (true, Some(indent)) if indent == column && self.is_at_dash() => self.sequence(column),
-            (true, _) => self.builder.omitted().ok(),
+        if !self.ends_line() {
+            return self.value(column, None);
+        }
+        match self.indent {
+            Some(indent) if indent >= column && self.is_at_dash() => self.sequence(indent),
+            Some(indent) if indent > column => match self.word() {
+                Some(word) => self.mapping(indent, Some(word)),
+                None => self.value(column, Some(indent)),
+            },
+            _ => {
+                self.builder.omitted();
+                Some(())
+            }
         }
     }
 
     fn sequence(&mut self, column: usize) -> Option<()> {
-        self.builder.open(Style::BlockSequence, self.at).ok()?;
+        let open = self.builder.open(Style::BlockSequence, self.at).ok()?;
         loop {
-            let dash = self.at;
-            self.at += 1;
-            match (self.ends_line(), self.indent) {
-                (false, _) => self.value(column, Some(column + self.at - dash))?,
-                (true, Some(indent)) if indent > column => self.value(column, Some(indent))?,
-                (true, _) => self.builder.omitted().ok()?,
-            }
+            self.item(column)?;
             if self.indent != Some(column) || !self.is_at_dash() {
-                return self.close_block(column);
+                return self.close_block(&open, column);
             }
         }
     }
 
-    fn close_block(&mut self, column: usize) -> Option<()> {
-        (self.indent <= Some(column)).then(|| self.builder.close(None).ok().map(drop))?
+    /// The item whose dash is here.
+    #[inline(always)]
+    fn item(&mut self, column: usize) -> Option<()> {
+        let dash = self.at;
+        if self.byte_at(dash + 1) == b' '
+            && let Some(word) = self.word_at(dash + 2)
+        {
+            self.at = dash + 2;
+            return self.mapping(column + 2, Some(word));
+        }
+        self.at += 1;
+        if self.one_line_value(column).is_some() {
+            return Some(());
+        }
+        match (self.ends_line(), self.indent) {
+            (false, _) => self.value(column, Some(column + self.at - dash))?,
+            (true, Some(indent)) if indent > column => self.value(column, Some(indent))?,
+            (true, _) => self.builder.omitted(),
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn close_block(&mut self, open: &Open, column: usize) -> Option<()> {
+        if self.indent > Some(column) {
+            return None;
+        }
+        self.builder.close(open, None).ok()
     }
 
     /// A value inside the collection at column `parent`. A block collection can start here only if
     /// `own_column` is given.
+    #[inline(never)]
     fn value(&mut self, parent: usize, own_column: Option<usize>) -> Option<()> {
         match self.byte() {
             b'-' if self.is_at_dash() => return self.sequence(own_column?),
@@ -283,7 +282,8 @@ impl Scanner<'_> {
             _ => {
                 let scalar = self.first_line_of_scalar(parent)?;
                 if self.is_at_colon() {
-                    return self.mapping(own_column?, scalar);
+                    self.at = scalar.start as usize;
+                    return self.mapping(own_column?, None);
                 }
                 if self.is_at_line_end() && self.style_of(scalar) == Style::Plain {
                     return self.rest_of_plain(scalar, parent);

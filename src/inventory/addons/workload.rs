@@ -11,7 +11,7 @@ const PROVIDER_BUILDS: [&str; 2] = ["-gke.", "-asm."];
 
 /// The add-ons that a workload runs. An init container only borrows an add-on's image.
 pub(super) fn installations(object: &Object<'_>, gather: &Gather<'_>) -> Vec<Installation> {
-    let containers = object.pod_specs.iter().flat_map(|pod| pod.spec.items_at("containers"));
+    let containers = object.pod_specs.iter().flat_map(|pod| pod.ordinary_containers());
     containers.filter_map(|container| in_container(object, container, gather)).collect()
 }
 

@@ -33,9 +33,9 @@ enum Definition<'i> {
     },
 }
 
-impl Definition<'_> {
-    fn path(&self) -> &str {
-        match self {
+impl<'i> Definition<'i> {
+    fn path(&self) -> &'i str {
+        match *self {
             Self::Object(class) => &class.path,
             Self::Chart { controller, .. } => controller.file(),
         }
@@ -52,7 +52,7 @@ enum Taker<'i> {
 /// The definitions of one class, or of the default classes, each with its place in the input.
 #[derive(Default)]
 struct Definitions<'i> {
-    by_taker: HashMap<Taker<'i>, Nearby<(usize, Definition<'i>)>>,
+    by_taker: HashMap<Taker<'i>, Nearby<'i, (usize, Definition<'i>)>>,
     count: usize,
 }
 

@@ -28,14 +28,14 @@ enum Watching<'a> {
 
 /// The positions of some controllers, and of the retired ones among them.
 #[derive(Default)]
-struct Candidates {
-    all: Nearby<usize>,
-    retired: Nearby<usize>,
+struct Candidates<'i> {
+    all: Nearby<'i, usize>,
+    retired: Nearby<'i, usize>,
 }
 
 pub(super) struct Watchers<'i> {
     controllers: &'i [Controller],
-    candidates: HashMap<(Selector<'i>, Watching<'i>), Candidates>,
+    candidates: HashMap<(Selector<'i>, Watching<'i>), Candidates<'i>>,
 }
 
 /// What matters about the nearest controllers that would take an Ingress.
@@ -46,7 +46,7 @@ pub(super) struct Nearest<'i> {
 
 impl<'i> Watchers<'i> {
     pub fn index(controllers: &'i [Controller]) -> Self {
-        let mut candidates: HashMap<_, Candidates> = HashMap::default();
+        let mut candidates: HashMap<_, Candidates<'i>> = HashMap::default();
         for (position, controller) in controllers.iter().enumerate() {
             let namespace = controller.scope.namespace.as_deref();
             let own = namespace.map_or(Watching::EveryNamespace, Watching::Namespace);

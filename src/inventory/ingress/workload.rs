@@ -12,7 +12,7 @@ use crate::kubernetes::{Image, Object, Release};
 
 /// The first controller among the object's containers.
 pub(super) fn controller(object: &Object<'_>, gather: &Gather<'_>) -> Option<Controller> {
-    let mut containers = object.pod_specs.iter().flat_map(|pod| pod.spec.items_at("containers"));
+    let mut containers = object.pod_specs.iter().flat_map(|pod| pod.ordinary_containers());
     containers.find_map(|container| in_container(object, container, gather))
 }
 

@@ -147,7 +147,7 @@ fn release_name(object: &Object<'_>) -> Option<String> {
 
 /// Completes each HelmRelease from the nearest source of the kind and name that it gives.
 pub(super) fn resolve(releases: &mut [ChartRelease], sources: &[Source]) {
-    let mut index: HashMap<&SourceId, Nearby<&Source>> = HashMap::default();
+    let mut index: HashMap<&SourceId, Nearby<'_, &Source>> = HashMap::default();
     for source in sources {
         index.entry(&source.id).or_default().insert(&source.path, source);
     }

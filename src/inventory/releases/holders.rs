@@ -36,7 +36,7 @@ pub enum Entry {
     File(String),
 }
 
-pub struct Holders<'h>(HashMap<HolderName, Nearby<&'h Holder>>);
+pub struct Holders<'h>(HashMap<HolderName, Nearby<'h, &'h Holder>>);
 
 #[derive(PartialEq, Eq, Hash)]
 struct HolderName {
@@ -147,7 +147,7 @@ fn generated_entries(generator: Node<'_>) -> BTreeMap<String, Entry> {
 
 impl<'h> Holders<'h> {
     pub(super) fn index(holders: &'h [Holder]) -> Self {
-        let mut index: HashMap<_, Nearby<_>> = HashMap::default();
+        let mut index: HashMap<_, Nearby<'_, _>> = HashMap::default();
         for holder in holders {
             let own = holder.namespace.clone().map_or(Namespace::Unset, Namespace::Named);
             for namespace in [own, Namespace::Any] {

@@ -1,7 +1,13 @@
 //! `rules/data/addon-numbering.tsv`: images and charts that are numbered apart from their add-on.
 
+use std::sync::LazyLock;
+
 use super::{AddonVersion, Line};
 use crate::kubernetes::table;
+
+static ROWS: LazyLock<Vec<[&str; 4]>> = LazyLock::new(|| {
+    table::rows(include_str!("../../../rules/data/addon-numbering.tsv")).collect()
+});
 
 /// Pairs such as `1.36=3.29`: the start of a tag or a chart's version, and the line that it means.
 pub(super) struct Numbering(&'static str);
@@ -16,9 +22,7 @@ impl Numbering {
     }
 
     fn find(addon: &str, artifact: &str, name: &str) -> Option<Self> {
-        for [id, kind, names, lines] in
-            table::rows(include_str!("../../../rules/data/addon-numbering.tsv"))
-        {
+        for &[id, kind, names, lines] in ROWS.iter() {
             if id == addon && kind == artifact && names.split(' ').any(|listed| listed == name) {
                 return Some(Self(lines));
             }

@@ -17,7 +17,7 @@ const CHART_GUESSED: &str = "The chart reads .Capabilities.APIVersions, and Helm
     Pass the chart's folder for a definite answer.";
 
 pub(super) fn check(object: &Object<'_>, custom_apis: &[Api], check: &mut Check<'_, Memo>) {
-    match lifecycle::find_among(custom_apis, object.api_version, object.kind) {
+    match object.api(custom_apis) {
         Some(api) => check_listed_kind(object, api, check),
         None => check_unlisted_kind(object, check),
     }

@@ -56,7 +56,7 @@ impl Section {
 
     /// The least of a resource that the Pod may have, given what its containers have.
     fn minimum(self, pod: PodSpec<'_>, resource: &str) -> Option<i128> {
-        let containers = pod.spec.items_at("containers");
+        let containers = pod.ordinary_containers();
         let amounts = containers.filter_map(|container| self.amount(container, resource));
         match self {
             Self::Limits => amounts.max(),

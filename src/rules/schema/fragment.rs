@@ -45,6 +45,6 @@ fn selects_nothing(object: &Object<'_>) -> bool {
 
 /// Whether a spec has several required fields, and none of them is written.
 fn lacks_all_required(spec: Node<'_>, spec_type: &Type) -> bool {
-    let mut required = spec_type.fields().iter().filter(|field| field.need != Need::Optional);
+    let mut required = spec_type.fields().filter(|field| field.need != Need::Optional);
     spec_type.required > 1 && required.all(|field| spec.entry(field.name).is_none())
 }

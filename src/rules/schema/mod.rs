@@ -52,7 +52,7 @@ impl Rule for Schema {
             return;
         }
         let release = check.target.min(*schema::NEWEST);
-        let Some(root) = schema::of_kind(object.api_version, object.kind, release) else {
+        let Some(root) = object.lifecycle.and_then(|row| schema::of_row(row, release)) else {
             kind::check(object, check);
             return;
         };

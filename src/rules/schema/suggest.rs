@@ -37,7 +37,7 @@ pub(super) fn nearest<'c>(
 /// The field of the same mapping that an unknown one is a misspelling of.
 pub(super) fn spelling(fault: &Fault<'_>, release: Version) -> Option<&'static str> {
     let mapping = fault.node.parent()?;
-    let fields = fault.owner.fields().iter().filter(|field| field.is_in(release));
+    let fields = fault.owner.fields().filter(|field| field.is_in(release));
     let unwritten = fields.map(|field| field.name).filter(|name| mapping.entry(name).is_none());
     nearest(fault.field_name(), unwritten)
 }
@@ -80,7 +80,7 @@ impl Level {
             Shape::List(_) => "[]",
             _ => return None,
         };
-        let prefix = format!("{}{}{brackets}.", self.prefix, field.name);
+        let prefix = [&self.prefix, field.name, brackets, "."].concat();
         Some(Self { prefix, owner: field.shape.inner_type()? })
     }
 }
@@ -119,7 +119,7 @@ fn place(fault: &Fault<'_>, ancestors: &[Level], release: Version) -> Option<Str
         let mut places = Vec::new();
         let mut next = Vec::new();
         for level in &ring {
-            for field in level.owner.fields().iter().filter(|field| field.is_in(release)) {
+            for field in level.owner.fields().filter(|field| field.is_in(release)) {
                 if field.name == name && could_hold(field, fault.node) {
                     places.push(format!("{}{name}", level.prefix));
                 }
