@@ -5,7 +5,7 @@ use super::{Lines, List, Node, Pieces, Shape, Tree, json, scanner, yaml};
 
 fn flatten(root: Node<'_>) -> Vec<String> {
     let describe = |node: Node<'_>| {
-        let slot = node.slot();
+        let slot = node.slot;
         format!(
             "{:?} {:?} {} {} {:?}",
             slot.style,

@@ -28,11 +28,10 @@ impl<'a> Editor<'a> {
     pub fn replace(&self, node: Node<'_>, value: &Value) -> Option<Edit> {
         let range = node.span().range();
         let in_flow = node.parent().is_some_and(Node::is_flow);
-        if let (Value::String(text), true) = (
-            value,
-            node.is_scalar() && !range.is_empty() && node.slot().style != Style::BlockScalar,
-        ) {
-            return Some(Edit { range, text: self.habits.string(text, node.slot().style) });
+        if let (Value::String(text), true) =
+            (value, node.is_scalar() && !range.is_empty() && node.slot.style != Style::BlockScalar)
+        {
+            return Some(Edit { range, text: self.habits.string(text, node.slot.style) });
         }
         let key = node.key();
         if in_flow {
@@ -61,7 +60,7 @@ impl<'a> Editor<'a> {
     pub fn splice(&self, node: Node<'_>, range: Range<usize>, text: &str) -> Option<Edit> {
         let whole = [node.text().get(..range.start)?, text, node.text().get(range.end..)?].concat();
         if node.is_plain()
-            && !node.slot().decoded
+            && !node.slot.is_decoded()
             && (whole.is_empty()
                 || !matches!(super::scalar::resolve(&whole), super::scalar::Typed::String)
                 || text.contains(':'))
@@ -147,7 +146,7 @@ impl<'a> Editor<'a> {
             self.separator(Some(indent)),
         );
         // What follows a block scalar can change how it ends, so there the entry goes first.
-        let ends_in_text = mapping.descendants().last()?.slot().style == Style::BlockScalar;
+        let ends_in_text = mapping.descendants().last()?.slot.style == Style::BlockScalar;
         let at = if ends_in_text { span.start } else { self.line_end(span.end) };
         Some(Edit {
             range: at..at,

@@ -28,7 +28,7 @@ impl<'a> Node<'a> {
 
     /// Where part of this scalar's text is written in the outermost text.
     pub fn span_of(self, range: Range<usize>) -> Span {
-        let slot = self.slot();
+        let slot = self.slot;
         let quote = usize::from(matches!(slot.style, Style::SingleQuoted | Style::DoubleQuoted));
         let start = slot.span.start as usize + quote;
         let written = self
@@ -36,8 +36,11 @@ impl<'a> Node<'a> {
             .source
             .get(start..(slot.span.end as usize).saturating_sub(quote))
             .unwrap_or_default();
-        let inner =
-            if slot.decoded { align(self.text(), range, written, slot.style) } else { Some(range) };
+        let inner = if slot.is_decoded() {
+            align(self.text(), range, written, slot.style)
+        } else {
+            Some(range)
+        };
         self.outer_span(
             inner.map_or(slot.span, |inner| Span::new(start + inner.start, start + inner.end)),
         )
@@ -45,21 +48,21 @@ impl<'a> Node<'a> {
 
     /// Where this scalar's text lies in its host's text, if it is written there as it reads.
     pub fn range_in_host(self) -> Option<Range<usize>> {
-        let slot = self.slot();
+        let slot = self.slot;
         let start = slot.span.start as usize + usize::from(slot.style != Style::Plain);
         self.host()
-            .filter(|_| self.is_scalar() && !slot.decoded)
+            .filter(|_| self.is_scalar() && !slot.is_decoded())
             .map(|_| start..start + self.text().len())
     }
 
     /// Whether this scalar is written with no quotes, so that its text also decides its type.
     pub fn is_plain(self) -> bool {
-        self.slot().style == Style::Plain
+        self.slot.style == Style::Plain
     }
 
     /// Whether this scalar is written after `|` or `>`.
     pub fn is_block_scalar(self) -> bool {
-        self.slot().style == Style::BlockScalar
+        self.slot.style == Style::BlockScalar
     }
 
     pub(super) fn outer_span(self, span: Span) -> Span {

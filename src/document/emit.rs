@@ -20,14 +20,11 @@ impl Habits {
     pub fn of(root: Node<'_>) -> Self {
         let source = root.tree.source;
         let column = |at: usize| at - source[..at].rfind('\n').map_or(0, |newline| newline + 1);
-        let is_json = root.slot().style == Style::FlowMapping
-            && root
-                .entries()
-                .next()
-                .is_some_and(|(key, _)| key.slot().style == Style::DoubleQuoted);
+        let is_json = root.slot.style == Style::FlowMapping
+            && root.entries().next().is_some_and(|(key, _)| key.slot.style == Style::DoubleQuoted);
         let step_of = |style: Style| {
             root.descendants()
-                .filter(|node| node.slot().style == style && !node.is_empty())
+                .filter(|node| node.slot.style == style && !node.is_empty())
                 .take(20)
                 .find_map(|node| {
                     let (key, first) = (

@@ -46,7 +46,7 @@ impl<T> KeyMap<T> {
     /// The value for a mapping's key.
     #[inline(always)]
     pub fn get_for(&self, key: Node<'_>) -> Option<&T> {
-        let mut position = self.latest[usize::from(key.slot().hash)];
+        let mut position = self.latest[usize::from(key.slot.hash)];
         loop {
             let entry = self.entries.get(usize::from(position))?;
             if key.has_padded_text(&entry.key) {

@@ -8,26 +8,28 @@ use super::tree::{Slot, Span, Style, Tree, key_bit, key_hash};
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
     pub(super) tree: &'a Tree<'a>,
-    pub(super) index: usize,
+    /// One of the tree's.
+    pub(super) slot: &'a Slot,
 }
 
 impl std::fmt::Debug for Node<'_> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "Node({:?})", self.slot().span.range())
+        write!(formatter, "Node({:?})", self.slot.span.range())
     }
 }
 
 impl PartialEq for Node<'_> {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.tree, other.tree) && self.index == other.index
+        std::ptr::eq(self.slot, other.slot)
     }
 }
 
 /// The nodes directly inside a collection.
 #[derive(Clone)]
 pub struct Children<'a> {
-    next: Node<'a>,
-    end: usize,
+    tree: &'a Tree<'a>,
+    /// The slots of the children that are left, and of everything below them.
+    rest: &'a [Slot],
 }
 
 impl<'a> Iterator for Children<'a> {
@@ -35,46 +37,55 @@ impl<'a> Iterator for Children<'a> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Node<'a>> {
-        let child = self.next;
-        if child.index >= self.end {
-            return None;
-        }
-        self.next.index += child.slot().size();
-        Some(child)
+        let slot = self.rest.first()?;
+        self.rest = self.rest.get(slot.size()..)?;
+        Some(Node { tree: self.tree, slot })
     }
 }
 
 impl<'a> Node<'a> {
-    pub(super) fn slot(self) -> &'a Slot {
-        &self.tree.slots[self.index]
+    /// Its position in its tree.
+    #[inline(always)]
+    pub(super) fn index(self) -> usize {
+        let start = self.tree.slots.as_ptr().addr();
+        std::ptr::from_ref(self.slot).addr().wrapping_sub(start) / size_of::<Slot>()
     }
 
-    fn sibling(self, index: usize) -> Self {
-        Self { tree: self.tree, index }
+    /// Another node of the same tree.
+    #[inline(always)]
+    fn with_slot(self, slot: &'a Slot) -> Self {
+        Self { tree: self.tree, slot }
+    }
+
+    /// The slots of everything below it.
+    #[inline(always)]
+    fn inside(self) -> &'a [Slot] {
+        let index = self.index();
+        self.tree.slots.get(index + 1..index + self.slot.size()).unwrap_or_default()
     }
 
     pub fn is_mapping(self) -> bool {
-        self.slot().style.is_mapping()
+        self.slot.style.is_mapping()
     }
 
     pub fn is_sequence(self) -> bool {
-        self.slot().style.is_sequence()
+        self.slot.style.is_sequence()
     }
 
     /// Whether it is a collection that is written in brackets or braces.
     pub fn is_flow(self) -> bool {
-        matches!(self.slot().style, Style::FlowMapping | Style::FlowSequence)
+        matches!(self.slot.style, Style::FlowMapping | Style::FlowSequence)
     }
 
     pub fn is_scalar(self) -> bool {
-        self.slot().style.is_scalar()
+        self.slot.style.is_scalar()
     }
 
     #[inline(always)]
     pub fn is_null(self) -> bool {
-        let slot = self.slot();
+        let slot = self.slot;
         slot.typed
-            && (slot.decoded || slot.span.range().len() <= "null".len())
+            && (slot.is_decoded() || slot.span.range().len() <= "null".len())
             && self.has_null_text()
     }
 
@@ -85,19 +96,19 @@ impl<'a> Node<'a> {
 
     /// Whether this is a collection with nothing in it.
     pub fn is_empty(self) -> bool {
-        !self.is_scalar() && self.slot().size() == 1
+        !self.is_scalar() && self.slot.size() == 1
     }
 
     /// A scalar's text whatever its type, so `1.40` keeps its zero. Empty for a collection.
     #[inline]
     pub fn text(self) -> &'a str {
-        self.slot().text(self.tree.source, &self.tree.decoded)
+        self.slot.text(self.tree.source, &self.tree.decoded)
     }
 
     /// The bytes of [`Self::text`], which need no check that they start and end with a character.
     #[inline(always)]
     fn bytes(self) -> &'a [u8] {
-        match self.slot().verbatim() {
+        match self.slot.verbatim() {
             Some(range) => self.tree.source.as_bytes().get(range).unwrap_or_default(),
             None => self.other_text().as_bytes(),
         }
@@ -110,7 +121,7 @@ impl<'a> Node<'a> {
 
     #[inline(always)]
     pub(super) fn has_padded_text(self, text: &Padded) -> bool {
-        match self.slot().verbatim() {
+        match self.slot.verbatim() {
             Some(range) => text.is_at(self.tree.source.as_bytes(), range),
             None => self.other_text() == text.text(),
         }
@@ -119,7 +130,7 @@ impl<'a> Node<'a> {
     /// A scalar's type, as kubectl reads it.
     #[inline(always)]
     pub fn typed(self) -> Typed {
-        let is_string = !self.slot().typed || scalar::is_word(self.bytes());
+        let is_string = !self.slot.typed || scalar::is_word(self.bytes());
         if is_string { Typed::String } else { scalar::resolve(self.text()) }
     }
 
@@ -139,22 +150,22 @@ impl<'a> Node<'a> {
 
     #[inline(always)]
     pub(super) fn children(self) -> Children<'a> {
-        Children { next: self.sibling(self.index + 1), end: self.index + self.slot().size() }
+        Children { tree: self.tree, rest: self.inside() }
     }
 
     #[inline(always)]
     fn no_children(self) -> Children<'a> {
-        Children { next: self, end: 0 }
+        Children { tree: self.tree, rest: &[] }
     }
 
     /// This node and everything below it, keys included, in document order.
     pub fn descendants(self) -> impl Iterator<Item = Self> {
-        self.extent().map(move |index| self.sibling(index))
+        self.tree.slots[self.extent()].iter().map(move |slot| self.with_slot(slot))
     }
 
     /// The positions in its tree of this node and of everything below it.
     pub fn extent(self) -> std::ops::Range<usize> {
-        self.index..self.index + self.slot().size()
+        self.index()..self.index() + self.slot.size()
     }
 
     /// A sequence's elements. Anything else has none.
@@ -164,14 +175,13 @@ impl<'a> Node<'a> {
     }
 
     /// A mapping's keys and values, null values included. Anything else has none.
+    #[inline(always)]
     pub fn entries(self) -> impl Iterator<Item = (Self, Self)> {
-        let end = if self.is_mapping() { self.index + self.slot().size() } else { 0 };
-        let mut next = self.index + 1;
+        let mut rest = if self.is_mapping() { self.inside() } else { &[] };
         std::iter::from_fn(move || {
-            let (key, value) =
-                (next < end).then(|| (self.sibling(next), self.sibling(next + 1)))?;
-            next += 1 + value.slot().size();
-            Some((key, value))
+            let [key, value, ..] = rest else { return None };
+            rest = rest.get(1 + value.size()..)?;
+            Some((self.with_slot(key), self.with_slot(value)))
         })
     }
 
@@ -190,22 +200,18 @@ impl<'a> Node<'a> {
     /// The [`key_bit`] of each of a mapping's keys. For anything else it means nothing.
     #[inline(always)]
     pub(super) fn key_bits(self) -> u32 {
-        self.slot().data
+        self.slot.data
     }
 
+    #[inline(never)]
     fn search(self, hash: u8, key: &[u8]) -> Option<Self> {
-        if !self.is_mapping() {
-            return None;
-        }
-        let slots = self.tree.slots.get(..self.extent().end)?;
-        let mut at = self.index + 1;
-        while let Some([name, value]) = slots.get(at..at + 2) {
-            if name.hash == hash && is_same(self.sibling(at).bytes(), key) {
-                return Some(self.sibling(at + 1));
-            }
-            at += 1 + value.size();
-        }
-        None
+        let (name, value) = self.entries().find(|(name, _)| name.slot.hash == hash)?;
+        if is_same(name.bytes(), key) { Some(value) } else { self.search_by_text(key) }
+    }
+
+    #[cold]
+    fn search_by_text(self, key: &[u8]) -> Option<Self> {
+        self.entries().find(|(name, _)| name.bytes() == key).map(|(_, value)| value)
     }
 
     #[inline]
@@ -301,13 +307,13 @@ impl<'a> Node<'a> {
     }
 
     pub fn parent(self) -> Option<Self> {
-        self.tree.parent_of(self.index).map(|(parent, _)| self.sibling(parent))
+        self.tree.parent_of(self.index()).map(|(parent, _)| self.tree.node(parent))
     }
 
     /// The key of the mapping entry that this node is the key or the value of.
     pub fn key(self) -> Option<Self> {
-        let (parent, place) = self.tree.parent_of(self.index)?;
-        self.sibling(parent).is_mapping().then(|| self.sibling(self.index - place % 2))
+        let (parent, place) = self.tree.parent_of(self.index())?;
+        self.tree.node(parent).is_mapping().then(|| self.tree.node(self.index() - place % 2))
     }
 
     /// The string in an outer document that holds this node's document.
@@ -322,17 +328,17 @@ impl<'a> Node<'a> {
 
     /// Where the node is written in the outermost text, quotes included.
     pub fn span(self) -> Span {
-        self.outer_span(self.slot().span)
+        self.outer_span(self.slot.span)
     }
 
     /// The node as its own document writes it, with all that is inside it.
     pub fn written(self) -> &'a str {
-        self.slot().span.of(self.tree.source)
+        self.slot.span.of(self.tree.source)
     }
 
     /// Whether other places use this text through an alias.
     pub fn is_shared(self) -> bool {
-        let span = self.slot().span;
+        let span = self.slot.span;
         let before = self.tree.shared.partition_point(|shared| shared.start <= span.start);
         self.tree.shared[..before].last().is_some_and(|shared| shared.contains(span))
             || self.host().is_some_and(Self::is_shared)

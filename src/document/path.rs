@@ -17,10 +17,10 @@ impl<'a> Node<'a> {
         let mut steps = Vec::with_capacity(8);
         let mut node = self;
         while let Some((parent, place)) =
-            node.tree.parent_of(node.index).filter(|_| node != ancestor)
+            node.tree.parent_of(node.index()).filter(|_| node != ancestor)
         {
             steps.push(node.key().map_or(Step::Index(place), |key| Step::Key(key.text())));
-            node.index = parent;
+            node = node.tree.node(parent);
         }
         steps.reverse();
         steps

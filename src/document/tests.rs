@@ -209,7 +209,7 @@ proptest! {
             if let Some(parent) = node.parent() {
                 prop_assert!(parent.span().contains(node.span()));
             }
-            if node.is_scalar() && node.slot().style != tree::Style::BlockScalar {
+            if node.is_scalar() && node.slot.style != tree::Style::BlockScalar {
                 prop_assert_eq!(serde_yaml::from_str::<Value>(written).unwrap(), node.to_value());
             }
         }

@@ -70,14 +70,26 @@ impl Style {
     }
 }
 
+/// Where a node's text is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum TextPlace {
+    /// All of its span.
+    Span,
+    /// Its span, less a quote at each end.
+    InsideQuotes,
+    /// It differs from the source, and `Slot::data` is its index in `Tree::decoded`.
+    Decoded,
+    /// A collection has none.
+    Nowhere,
+}
+
 /// One node. A collection is followed by its descendants; a mapping's keys and values alternate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Slot {
     pub style: Style,
     /// The text decides the type, as for an untagged plain scalar. Otherwise it is a string.
     pub typed: bool,
-    /// The text differs from the source, and `data` is its index in `Tree::decoded`.
-    pub decoded: bool,
+    pub text_place: TextPlace,
     /// For a key, its [`key_hash`].
     pub hash: u8,
     pub span: Span,
@@ -108,7 +120,16 @@ impl Slot {
     /// A string with no escapes, or a collection that is still empty.
     #[inline(always)]
     pub fn new(style: Style, span: Span) -> Self {
-        Self { style, typed: false, decoded: false, hash: 0, span, size: 1, data: 0 }
+        let text_place = match style {
+            Style::Plain => TextPlace::Span,
+            Style::SingleQuoted | Style::DoubleQuoted => TextPlace::InsideQuotes,
+            _ => TextPlace::Nowhere,
+        };
+        Self { style, typed: false, text_place, hash: 0, span, size: 1, data: 0 }
+    }
+
+    pub fn is_decoded(&self) -> bool {
+        self.text_place == TextPlace::Decoded
     }
 
     pub fn size(&self) -> usize {
@@ -118,11 +139,11 @@ impl Slot {
     /// Where the source has a scalar's text, if it has it as it is.
     #[inline(always)]
     pub fn verbatim(&self) -> Option<Range<usize>> {
-        let is_quoted = matches!(self.style, Style::SingleQuoted | Style::DoubleQuoted);
-        if self.decoded || !(is_quoted || self.style == Style::Plain) {
-            return None;
-        }
-        let quote = usize::from(is_quoted);
+        let quote = match self.text_place {
+            TextPlace::Span => 0,
+            TextPlace::InsideQuotes => 1,
+            TextPlace::Decoded | TextPlace::Nowhere => return None,
+        };
         Some(self.span.start as usize + quote..(self.span.end as usize).wrapping_sub(quote))
     }
 
@@ -130,7 +151,7 @@ impl Slot {
     pub fn text<'a>(&self, source: &'a str, decoded: &'a Decoded) -> &'a str {
         match self.verbatim() {
             Some(range) => source.get(range).unwrap_or_default(),
-            None if self.decoded => decoded.get(self.data as usize),
+            None if self.is_decoded() => decoded.get(self.data as usize),
             None => "",
         }
     }
@@ -170,7 +191,11 @@ impl<'a> Tree<'a> {
     }
 
     pub fn root(&self) -> Node<'_> {
-        Node { tree: self, index: 0 }
+        self.node(0)
+    }
+
+    pub(super) fn node(&self, index: usize) -> Node<'_> {
+        Node { tree: self, slot: &self.slots[index] }
     }
 
     /// Duplicate keys are no error, but two whole headers mean that a separator was forgotten.
@@ -190,12 +215,10 @@ impl<'a> Tree<'a> {
     pub(super) fn search_parent(&self, index: usize) -> Option<(usize, usize)> {
         let mut parent = self.root();
         loop {
-            let (place, child) = parent
-                .children()
-                .enumerate()
-                .find(|(_, child)| index < child.index + child.slot().size())?;
-            if child.index >= index {
-                return (child.index == index).then_some((parent.index, place));
+            let (place, child) =
+                parent.children().enumerate().find(|(_, child)| index < child.extent().end)?;
+            if child.index() >= index {
+                return (child.index() == index).then_some((parent.index(), place));
             }
             parent = child;
         }
@@ -206,7 +229,7 @@ impl<'a> Tree<'a> {
             let mut parents = vec![(0, 0); self.slots.len()];
             for parent in self.root().descendants() {
                 for (place, child) in (0..).zip(parent.children()) {
-                    parents[child.index] = (parent.index as u32, place);
+                    parents[child.index()] = (parent.index() as u32, place);
                 }
             }
             parents

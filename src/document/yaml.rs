@@ -304,7 +304,7 @@ fn name_cause(error: ParseError, source: &str, range: &Range<usize>) -> ParseErr
 
 /// `key:<U+00A0>value` or `-<U+00A0>item` alone in a block is valid YAML, but a string.
 fn swallowed_entry(tree: &Tree<'_>) -> Option<usize> {
-    if !tree.root().slot().span.of(tree.source).contains('\u{a0}') {
+    if !tree.root().slot.span.of(tree.source).contains('\u{a0}') {
         return None;
     }
     let is_swallowed = |text: &str| {

@@ -15,7 +15,7 @@ use super::decoded::Decoded;
 use super::error::{MAX_DEPTH, ParseError, Problem};
 use super::scalar;
 use super::slots::Slots;
-use super::tree::{Slot, Span, Style, Tree, key_hash};
+use super::tree::{Slot, Span, Style, TextPlace, Tree, key_hash};
 
 pub(super) struct Builder<'a> {
     source: &'a str,
@@ -156,7 +156,7 @@ impl<'a> Builder<'a> {
 
     #[inline(always)]
     fn set_text(&mut self, slot: &mut Slot, text: &str) {
-        slot.decoded = true;
+        slot.text_place = TextPlace::Decoded;
         slot.data = self.decoded.push(text);
     }
 }
