@@ -82,8 +82,11 @@ impl ConfigFormat {
     }
 }
 
+pub const KUSTOMIZATION_NAMES: [&str; 3] =
+    ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
 pub fn is_kustomization_name(file_name: &str) -> bool {
-    matches!(file_name, "kustomization.yaml" | "kustomization.yml" | "Kustomization")
+    KUSTOMIZATION_NAMES.contains(&file_name)
 }
 
 /// Whether kustomize would download an entry of `resources`, or of another list of paths.

@@ -47,7 +47,9 @@ mod version;
 pub mod webhook;
 
 pub use autoscaler::NodeAutoscaler;
-pub use config_format::{ConfigFormat, is_kustomization_name, is_remote_reference};
+pub use config_format::{
+    ConfigFormat, KUSTOMIZATION_NAMES, is_kustomization_name, is_remote_reference,
+};
 pub use image::Image;
 pub use kinds::GroupKind;
 pub use labels::Labels;

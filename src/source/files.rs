@@ -172,11 +172,13 @@ impl FileInputs {
                 coverage.skip(root.shown(), "excluded");
                 continue;
             }
-            files.extend(if path.is_dir() {
-                walk::walk(&root, &self.excludes, coverage)
+            if !path.is_dir() {
+                files.push(root.clone());
+            } else if files.is_empty() {
+                files = walk::walk(&root, &self.excludes, coverage);
             } else {
-                vec![root.clone()]
-            });
+                files.extend(walk::walk(&root, &self.excludes, coverage));
+            }
             roots.push(root);
         }
 

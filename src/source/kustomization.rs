@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use super::walk::{Found, is_manifest_name};
 use super::{paths, read};
 use crate::document::{self, Node};
-use crate::kubernetes::is_kustomization_name;
 
 const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
@@ -19,7 +18,7 @@ pub(super) fn file_in(folder: &Path) -> Option<PathBuf> {
 }
 
 pub(super) fn among(files: &[Found]) -> Vec<Found> {
-    files.iter().filter(|file| is_kustomization_name(file.file_name())).cloned().collect()
+    files.iter().filter(|file| file.is_kustomization()).cloned().collect()
 }
 
 /// Reads a kustomization. One that does not parse is reported when it is checked as a file.

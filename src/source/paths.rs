@@ -26,6 +26,13 @@ pub fn below<'a>(folder: &Path, path: &'a Path) -> Option<&'a Path> {
         .or_else(|| path.strip_prefix(folder).ok())
 }
 
+/// [`Path::join`] in one allocation, for what is done to every file of a walk.
+pub fn join(folder: &Path, rest: &Path) -> PathBuf {
+    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + rest.as_os_str().len());
+    path.extend([folder, rest]);
+    path
+}
+
 /// Resolves `.` and `..` without asking the file system.
 pub fn normalise(path: &Path) -> PathBuf {
     let mut clean = PathBuf::new();

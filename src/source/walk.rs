@@ -1,6 +1,7 @@
 //! Finds the files below the paths that the user named.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError, RwLock, mpsc};
@@ -11,7 +12,7 @@ use rayon::prelude::*;
 use super::gitignore::{Ignores, Status};
 use super::{Excludes, node_file, paths, unread};
 use crate::finding::{Coverage, Gap, Source, SourceKind, Unseen, UnseenKind};
-use crate::kubernetes::is_kustomization_name;
+use crate::kubernetes::{KUSTOMIZATION_NAMES, is_kustomization_name};
 
 /// A file or a chart's folder.
 #[derive(Clone, Debug)]
@@ -59,11 +60,20 @@ impl Found {
     }
 
     pub fn file_name(&self) -> &str {
-        // The path is resolved, so it needs none of the costly parsing of `Path::file_name`.
-        let path = self.real.as_os_str().as_encoded_bytes();
-        let start = memchr::memrchr2(b'/', std::path::MAIN_SEPARATOR as u8, path)
-            .map_or(0, |separator| separator + 1);
-        str::from_utf8(&path[start..]).unwrap_or_default()
+        self.real.file_name().and_then(OsStr::to_str).unwrap_or_default()
+    }
+
+    /// Whether it has this file name. Asked of every file, so it does not take the path apart.
+    #[inline]
+    pub(super) fn is_called(&self, name: &str) -> bool {
+        match self.real.as_os_str().as_encoded_bytes().strip_suffix(name.as_bytes()) {
+            Some([.., before]) => std::path::is_separator(char::from(*before)),
+            folder => folder.is_some(),
+        }
+    }
+
+    pub(super) fn is_kustomization(&self) -> bool {
+        KUSTOMIZATION_NAMES.iter().any(|name| self.is_called(name))
     }
 
     pub fn shown(&self) -> String {
@@ -93,7 +103,7 @@ impl Found {
 }
 
 pub(super) fn is_manifest_name(path: &Path) -> bool {
-    let has_extension = |extension: &std::ffi::OsStr| {
+    let has_extension = |extension: &OsStr| {
         ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
     };
     path.as_os_str().as_encoded_bytes().ends_with(b".yaml")
@@ -137,7 +147,7 @@ fn passes_gitignore(
         return false;
     }
     let below = paths::below(&root.path, entry.path()).unwrap_or(entry.path());
-    let status = ignores.status(&root.real.join(below), is_folder);
+    let status = ignores.status(&paths::join(&root.real, below), is_folder);
     if status != Status::Kept {
         drop(left_out.send((paths::display(entry.path()), status)));
     }
@@ -190,7 +200,7 @@ fn walk_once(
         let real = if is_linked {
             paths::resolve(&path)
         } else {
-            root.real.join(paths::below(&root.path, &path).unwrap_or(&path))
+            paths::join(&root.real, paths::below(&root.path, &path).unwrap_or(&path))
         };
         Some(Ok((
             is_linked,

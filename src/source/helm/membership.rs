@@ -12,7 +12,7 @@ impl Charts {
     pub fn among(files: &[Found], roots: &[Found]) -> Self {
         let walked = files
             .iter()
-            .filter(|file| file.file_name() == "Chart.yaml")
+            .filter(|file| file.is_called("Chart.yaml"))
             .filter_map(|file| file.real.parent());
         let above: HashSet<&Path> = roots.iter().flat_map(|root| root.real.ancestors()).collect();
         Self(

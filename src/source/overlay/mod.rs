@@ -25,7 +25,7 @@ use super::walk::Found;
 use super::{FileInputs, Visitor, kustomization};
 use crate::document;
 use crate::finding::{Gap, Rendering, Source, SourceKind};
-use crate::kubernetes::{Origin, is_kustomization_name};
+use crate::kubernetes::Origin;
 use crate::source::{Excludes, Kept, ScanOutput};
 
 pub struct Overlay {
@@ -50,8 +50,7 @@ struct Built {
 
 /// The kustomizations among `files` that the user named, or that no other one includes.
 pub(super) fn to_build(files: &[Found], roots: &[Found]) -> Vec<Found> {
-    let mut all =
-        Vec::from_iter(files.iter().filter(|file| is_kustomization_name(file.file_name())));
+    let mut all = Vec::from_iter(files.iter().filter(|file| file.is_kustomization()));
     let mut included = HashSet::new();
     for file in &all {
         included.extend(Graph::local(file).files.into_iter().skip(1).map(|file| file.real));

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::mirror;
 use crate::document::Span;
 use crate::finding::Source;
-use crate::kubernetes::{Object, is_kustomization_name};
+use crate::kubernetes::Object;
 use crate::source::bookmark::Tracing;
 use crate::source::trace::{Mark, Original, Tracer, in_base, only};
 use crate::source::walk::Found;
@@ -45,7 +45,7 @@ impl OverlayTracer {
         let original = |file: &Found| {
             Some(Original { source: Arc::new(file.source()), text: read::file(&file.real).ok()? })
         };
-        let kustomizations = files.iter().filter(|file| is_kustomization_name(file.file_name()));
+        let kustomizations = files.iter().filter(|file| file.is_kustomization());
         let resources = kustomizations
             .flat_map(|file| kustomization::listed(&file.real, &["resources[]", "bases[]"]))
             .collect();
