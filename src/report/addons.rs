@@ -1,11 +1,12 @@
 //! The add-on table, as every format shows it.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::json::Place;
 use super::terminal::Terminal;
 use super::text::plain;
-use crate::finding::{AddonEntry, AddonStatus, Report};
+use crate::finding::{AddonEntry, AddonStatus, ObjectRef, Report};
+use crate::kubernetes::Version;
 use crate::kubernetes::addon::Claim;
 
 pub(super) const COLUMNS: [&str; 5] = ["Add-on", "Version", "Place", "Range", "Status"];
@@ -51,29 +52,52 @@ pub(super) fn summary(report: &Report) -> Option<String> {
     Some(format!("Add-ons on {}: {}.", report.target, parts.join(", ")))
 }
 
-pub(super) fn json(entry: &AddonEntry) -> Value {
+#[derive(Serialize)]
+pub(super) struct JsonEntry<'e> {
+    id: &'e str,
+    name: &'e str,
+    version: Option<String>,
+    place: String,
+    range: Option<JsonRange>,
+    status: AddonStatus,
+    reason: Option<&'e str>,
+    object: &'e ObjectRef,
+    location: Option<Place<'e>>,
+    context: Option<&'e str>,
+}
+
+#[derive(Serialize)]
+struct JsonRange {
+    line: String,
+    kube_min: Option<Version>,
+    kube_max: Option<Version>,
+    claim: Claim,
+    end_of_life: Option<&'static str>,
+    source: &'static str,
+    as_of: Option<&'static str>,
+}
+
+pub(super) fn json(entry: &AddonEntry) -> JsonEntry<'_> {
     let subject = &entry.site.subject;
-    let range = entry.range.map(|range| {
-        json!({
-            "line": range.line.to_string(),
-            "kube_min": range.min,
-            "kube_max": range.max,
-            "claim": range.claim,
-            "end_of_life": range.end_of_life,
-            "source": range.source,
-            "as_of": range.as_of,
-        })
+    let range = entry.range.map(|range| JsonRange {
+        line: range.line.to_string(),
+        kube_min: range.min,
+        kube_max: range.max,
+        claim: range.claim,
+        end_of_life: range.end_of_life,
+        source: range.source,
+        as_of: range.as_of,
     });
-    json!({
-        "id": entry.addon.id,
-        "name": entry.addon.name,
-        "version": entry.version.map(|version| version.to_string()),
-        "place": entry.place(),
-        "range": range,
-        "status": entry.status,
-        "reason": entry.reason,
-        "object": subject.object,
-        "location": entry.site.location.as_ref().map(Place::from),
-        "context": subject.source.context,
-    })
+    JsonEntry {
+        id: entry.addon.id,
+        name: entry.addon.name,
+        version: entry.version.map(|version| version.to_string()),
+        place: entry.place(),
+        range,
+        status: entry.status,
+        reason: entry.reason.as_deref(),
+        object: &subject.object,
+        location: entry.site.location.as_ref().map(Place::from),
+        context: subject.source.context.as_deref(),
+    }
 }

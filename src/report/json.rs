@@ -26,7 +26,7 @@ struct Document<'r> {
     clusters: Vec<ClusterEntry<'r>>,
     /// Filled in afterwards.
     findings: [Entry<'r>; 0],
-    addons: Vec<serde_json::Value>,
+    addons: Vec<super::addons::JsonEntry<'r>>,
     gaps: &'r [Gap],
     unseen: &'r [Unseen],
     skipped: &'r [Skip],

@@ -43,7 +43,7 @@ fn plan(plan: &Plan<'_>) -> Value {
         "undated": work(&schedule.undated),
         "pools": each(&plan.pools, super::drains::json),
         "steps": plan.steps,
-        "addons": each(&plan.addons.entries, |entry| addons::json(entry)),
+        "addons": each(&plan.addons.entries, |entry| json!(addons::json(entry))),
         "addon_upgrades": each(&plan.addons.upgrades, upgrade_json),
         "nodes": plan.nodes,
         "user_namespaces": {
