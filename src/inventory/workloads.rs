@@ -8,7 +8,7 @@ use super::pods::ControllerKind;
 use super::{Gather, Reads};
 use crate::document::Node;
 use crate::finding::{Site, Subject};
-use crate::kubernetes::{GroupKind, Labels, Object, Origin, kinds};
+use crate::kubernetes::{GroupKind, Labels, Object, Origin, Shared, kinds};
 
 const ARGO_ROLLOUT: GroupKind = GroupKind::new("argoproj.io", "Rollout");
 const KEDA_SCALED_OBJECT: GroupKind = GroupKind::new("keda.sh", "ScaledObject");
@@ -43,6 +43,7 @@ pub struct Workloads {
     /// The uid of each stored ReplicaSet's Deployment.
     deployments: HashMap<String, String>,
     pub autoscalers: Vec<Autoscaler>,
+    texts: Shared<str>,
 }
 
 impl Workload {
@@ -93,7 +94,7 @@ impl Workloads {
         if !object.is_stored() {
             let is_hook = HOOK_ANNOTATIONS.iter().any(|key| object.annotation(key).is_some());
             if !object.is_partial() && !is_hook {
-                self.manifests.push(workload(object, kind, gather));
+                self.manifests.push(workload(object, kind, gather, &mut self.texts));
             }
         } else if kind == ControllerKind::Replicated {
             self.gather_stored(object, gather);
@@ -108,7 +109,7 @@ impl Workloads {
         {
             self.deployments.insert(uid.to_owned(), deployment.to_owned());
         } else {
-            let workload = workload(object, ControllerKind::Replicated, gather);
+            let workload = workload(object, ControllerKind::Replicated, gather, &mut self.texts);
             self.stored.insert(uid.to_owned(), workload);
         }
     }
@@ -121,13 +122,18 @@ impl Workloads {
     }
 }
 
-fn workload(object: &Object<'_>, kind: ControllerKind, gather: &Gather<'_>) -> Workload {
+fn workload(
+    object: &Object<'_>,
+    kind: ControllerKind,
+    gather: &Gather<'_>,
+    texts: &mut Shared<str>,
+) -> Workload {
     let metadata = object.pod_specs.first().and_then(|pod| pod.metadata());
     Workload {
         subject: gather.sourced.subject(),
         kind,
         replicas: count_or_one(object.root.at("spec.replicas")),
-        labels: Labels::of(metadata.and_then(|metadata| metadata.get("labels"))),
+        labels: Labels::sharing(metadata.and_then(|metadata| metadata.get("labels")), texts),
     }
 }
 
