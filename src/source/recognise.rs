@@ -78,7 +78,9 @@ impl Input<'_> {
             outcome.output.coverage.objects += 1;
             outcome.output.coverage.unresolved += [object.api_version, object.kind]
                 .iter()
-                .filter(|text| text.contains(['$', '{']))
+                .filter(|text| {
+                    text.bytes().fold(false, |any, byte| any | matches!(byte, b'$' | b'{'))
+                })
                 .count();
             visit(&SourcedObject::new(object, self), &mut outcome.output);
         } else if let Some((node, reason)) = self.refusal(root, own, within) {
