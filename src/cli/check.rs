@@ -8,8 +8,8 @@ use super::exit::{Error, Exit};
 use super::output::log;
 use super::setup::Setup;
 use super::{fixing, output};
-use crate::engine::Inputs;
 use crate::engine::baseline::Baseline;
+use crate::engine::{ExtraReads, Inputs};
 use crate::finding::words::count;
 use crate::finding::{Counts, Report, Safety, Severity};
 use crate::fix;
@@ -55,7 +55,9 @@ pub(super) fn run(arguments: &CheckArguments) -> Result<Exit, Error> {
     let has_excerpts = formats.iter().any(|format| format.has_excerpts());
     let min_severity =
         arguments.min_severity.or(setup.config.min_severity).unwrap_or(Severity::Warning);
-    let mut report = setup.engine(min_severity, has_excerpts)?.run(&inputs)?;
+    let engine = setup.engine(min_severity, has_excerpts)?;
+    let mut scopes = engine.scan(&inputs, &ExtraReads::none())?;
+    let mut report = engine.report(&inputs, &mut scopes);
     report.coverage.notes.extend(notes);
     if has_excerpts {
         let shows_all = arguments.show_all || formats.contains(&Format::Html);
@@ -63,8 +65,8 @@ pub(super) fn run(arguments: &CheckArguments) -> Result<Exit, Error> {
     }
     publish(&report, arguments)?;
     let exit = setup.exit(&report);
-    // The process ends here, which frees it sooner.
-    std::mem::forget(report);
+    // The process ends here, which frees them sooner.
+    std::mem::forget((report, scopes, engine));
     Ok(exit)
 }
 

@@ -56,7 +56,7 @@ pub struct ExtraReads {
 }
 
 impl ExtraReads {
-    fn none() -> Self {
+    pub fn none() -> Self {
         Self { reads: Reads::nothing(), importance: Importance::Advisory }
     }
 }
@@ -64,11 +64,7 @@ impl ExtraReads {
 impl Engine {
     pub fn run(&self, inputs: &Inputs) -> Result<Report, InputError> {
         let mut scopes = self.scan(inputs, &ExtraReads::none())?;
-        let report = self.report(inputs, &mut scopes);
-        for scope in scopes {
-            parallel::discard(report.coverage.objects, scope);
-        }
-        Ok(report)
+        Ok(self.report(inputs, &mut scopes))
     }
 
     /// Reads every input and lets the rules finish. Gives one scope for the files, and one for each

@@ -42,19 +42,34 @@ pub(super) fn judge_each<R: Send>(
     (0..count).into_par_iter().filter_map(judge).collect()
 }
 
-/// A stable sort.
-pub(super) fn sort<T: Send>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering + Sync) {
+/// A stable sort for large items. It sorts their positions, and then moves each to its place.
+pub(super) fn sort<T: Sync>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering + Sync) {
     if items.len() < MANY {
-        items.sort_by(compare);
-    } else {
-        items.par_sort_by(compare);
+        return items.sort_by(compare);
+    }
+    let mut sources = Vec::from_iter(0..items.len());
+    sources.par_sort_by(|&one, &other| compare(&items[one], &items[other]));
+    for start in 0..items.len() {
+        let mut place = start;
+        while sources[place] != start {
+            let source = std::mem::replace(&mut sources[place], place);
+            items.swap(place, source);
+            place = source;
+        }
+        sources[place] = place;
     }
 }
 
-/// Frees a value of about `size` allocations, on a thread that the report does not wait for if that
-/// is many.
-pub(super) fn discard(size: usize, value: impl Send + 'static) {
-    if size >= MANY {
-        rayon::spawn(move || drop(value));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn many_items_are_sorted_and_equal_ones_keep_their_order() {
+        let mut items = Vec::from_iter((0..3 * MANY).map(|place| (place * 7919 % 101, place)));
+        let mut expected = items.clone();
+        expected.sort_unstable();
+        sort(&mut items, |one, other| one.0.cmp(&other.0));
+        assert_eq!(items, expected);
     }
 }

@@ -92,12 +92,13 @@ impl Builder<'_> {
         scope.addons.sort_by_cached_key(|entry| (entry.addon.id, entry.place()));
         report.addons.append(&mut scope.addons);
 
-        let first = report.findings.len();
-        report.findings.extend(
-            findings.extract_if(.., |finding| finding.severity() >= self.settings.min_severity),
-        );
-        parallel::discard(findings.len(), findings);
-        parallel::sort(&mut report.findings[first..], |one, other| order(one).cmp(&order(other)));
+        findings.retain(|finding| finding.severity() >= self.settings.min_severity);
+        parallel::sort(&mut findings, |one, other| order(one).cmp(&order(other)));
+        if report.findings.is_empty() {
+            report.findings = findings;
+        } else {
+            report.findings.append(&mut findings);
+        }
         report.coverage.absorb(coverage);
     }
 }
