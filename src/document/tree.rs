@@ -19,10 +19,10 @@ pub struct Span {
 }
 
 impl Span {
+    /// The offsets fit, since no input is larger than [`super::MAX_INPUT_BYTES`].
     #[inline]
     pub fn new(start: usize, end: usize) -> Self {
-        let narrow = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
-        Self { start: narrow(start), end: narrow(end) }
+        Self { start: start as u32, end: end as u32 }
     }
 
     pub fn range(self) -> Range<usize> {
