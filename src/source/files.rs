@@ -15,8 +15,8 @@ use super::overlay::Overlay;
 use super::text::{Input, names_object};
 use super::walk::{self, Found};
 use super::{
-    Content, Excludes, InputError, Kept, RenderOptions, ScanOutput, Visitor, header, kustomization,
-    node_file, overlay, read, terraform, unread,
+    Content, Excludes, InputError, Kept, RenderOptions, ScanOutput, Visitor, folders, header,
+    kustomization, node_file, overlay, read, terraform, unread,
 };
 use crate::finding::{Amendments, Coverage, Doubt, Gap, Source, SourceKind, UnseenKind};
 use crate::kubernetes::Origin;
@@ -175,9 +175,9 @@ impl FileInputs {
             if !path.is_dir() {
                 files.push(root.clone());
             } else if files.is_empty() {
-                files = walk::walk(&root, &self.excludes, coverage);
+                files = folders::files_below(&root, &self.excludes, coverage);
             } else {
-                files.extend(walk::walk(&root, &self.excludes, coverage));
+                files.extend(folders::files_below(&root, &self.excludes, coverage));
             }
             roots.push(root);
         }

@@ -2,16 +2,14 @@
 //! so it stays in.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use foldhash::HashMap;
 use ignore::gitignore::Gitignore;
 
-use super::program;
+use super::{paths, program};
 
 const GIT_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -23,18 +21,10 @@ pub(super) enum Status {
     MaybeTracked,
 }
 
-/// Only the files that are committed with the input count, and not the user's or the clone's own
-/// lists, so that every machine agrees.
-pub(super) struct Ignores {
-    root: PathBuf,
-    /// Whether the .gitignore files above the root count, up to that of the repository.
-    uses_parents: bool,
-    folders: RwLock<HashMap<OsString, Arc<Folder>>>,
-}
-
-/// What holds for the entries of one folder.
+/// What holds for the entries of one folder. Only the files that are committed with the input
+/// count, and not the user's or the clone's own lists, so that every machine agrees.
 #[derive(Clone, Default)]
-struct Folder {
+pub(super) struct Ignores {
     /// The patterns of this folder and those above it, outermost first.
     patterns: Vec<Arc<Gitignore>>,
     repository: Option<Arc<Repository>>,
@@ -49,19 +39,47 @@ struct Repository {
 }
 
 impl Ignores {
-    pub fn new(root: &Path, uses_parents: bool) -> Self {
-        Self { root: root.to_owned(), uses_parents, folders: RwLock::default() }
+    /// For a folder that the user named, which is entered even if it is ignored. `uses_parents` says
+    /// whether the .gitignore files above it count, up to that of the repository.
+    pub fn of_root(root: &Path, uses_parents: bool) -> Self {
+        let above = match root.parent() {
+            Some(parent) if uses_parents && !root.join(".git").exists() => {
+                Self::of_root(parent, true)
+            }
+            _ => paths::repository_root(root).map(Self::of_repository).unwrap_or_default(),
+        };
+        above.with_patterns_of(root)
     }
 
-    /// `path` is absolute, and below the root.
-    pub fn status(&self, path: &Path, is_folder: bool) -> Status {
-        let Some(folder) = path.parent().map(|parent| self.folder(parent)) else {
-            return Status::Kept;
+    /// For a folder in this one, given by its absolute path.
+    pub fn enter(&self, folder: &Path) -> Self {
+        let above = if folder.join(".git").exists() {
+            Self::of_repository(folder)
+        } else {
+            Self { is_ignored: self.ignores(folder, true), ..self.clone() }
         };
-        if !folder.ignores(path, is_folder) {
+        above.with_patterns_of(folder)
+    }
+
+    fn of_repository(root: &Path) -> Self {
+        let repository = Repository { root: root.to_owned(), tracked: OnceLock::new() };
+        Self { repository: Some(Arc::new(repository)), ..Self::default() }
+    }
+
+    fn with_patterns_of(mut self, folder: &Path) -> Self {
+        let file = folder.join(".gitignore");
+        if file.is_file() {
+            self.patterns.push(Arc::new(Gitignore::new(file).0));
+        }
+        self
+    }
+
+    /// `path` is absolute, and in this folder.
+    pub fn status(&self, path: &Path, is_folder: bool) -> Status {
+        if !self.ignores(path, is_folder) {
             return Status::Kept;
         }
-        let Some(repository) = &folder.repository else { return Status::Ignored };
+        let Some(repository) = &self.repository else { return Status::Ignored };
         let Some(tracked) = repository.tracked.get_or_init(|| repository.ask_git()) else {
             return Status::MaybeTracked;
         };
@@ -71,40 +89,6 @@ impl Ignores {
         }
     }
 
-    fn folder(&self, path: &Path) -> Arc<Folder> {
-        let name = path.as_os_str();
-        if let Some(known) = self.folders.read().unwrap_or_else(PoisonError::into_inner).get(name) {
-            return known.clone();
-        }
-        let folder = Arc::new(self.read_folder(path));
-        let mut folders = self.folders.write().unwrap_or_else(PoisonError::into_inner);
-        folders.entry(name.to_owned()).or_insert(folder).clone()
-    }
-
-    fn read_folder(&self, path: &Path) -> Folder {
-        let mut folder = Folder::default();
-        if path.join(".git").exists() {
-            let repository = Repository { root: path.to_owned(), tracked: OnceLock::new() };
-            folder.repository = Some(Arc::new(repository));
-        } else if let Some(parent) = path.parent()
-            && (self.uses_parents || path != self.root)
-        {
-            folder = Folder::clone(&self.folder(parent));
-            // The user named the root, so it is entered even if it is ignored.
-            folder.is_ignored = !self.root.starts_with(path) && folder.ignores(path, true);
-        } else if let Some(root) = super::paths::repository_root(path) {
-            let repository = Repository { root: root.to_owned(), tracked: OnceLock::new() };
-            folder.repository = Some(Arc::new(repository));
-        }
-        let file = path.join(".gitignore");
-        if file.is_file() {
-            folder.patterns.push(Arc::new(Gitignore::new(file).0));
-        }
-        folder
-    }
-}
-
-impl Folder {
     fn ignores(&self, entry: &Path, is_folder: bool) -> bool {
         let mut matches = self.patterns.iter().rev().map(|file| file.matched(entry, is_folder));
         self.is_ignored

@@ -12,6 +12,7 @@ mod exclude;
 mod extent;
 mod fetch;
 mod files;
+mod folders;
 mod fragment;
 mod gitignore;
 mod header;

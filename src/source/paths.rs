@@ -1,5 +1,6 @@
 //! Paths as reports show them, and as they are known in their repository.
 
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 /// With forward slashes and no leading `./`.
@@ -27,9 +28,9 @@ pub fn below<'a>(folder: &Path, path: &'a Path) -> Option<&'a Path> {
 }
 
 /// [`Path::join`] in one allocation, for what is done to every file of a walk.
-pub fn join(folder: &Path, rest: &Path) -> PathBuf {
-    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + rest.as_os_str().len());
-    path.extend([folder, rest]);
+pub fn join(folder: &Path, name: &OsStr) -> PathBuf {
+    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());
+    path.extend([folder.as_os_str(), name]);
     path
 }
 

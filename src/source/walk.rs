@@ -1,17 +1,12 @@
-//! Finds the files below the paths that the user named.
+//! A file that was named or found, and what its name says about it.
 
-use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, PoisonError, RwLock, mpsc};
+use std::sync::Arc;
 
-use ignore::{DirEntry, WalkBuilder, WalkState};
-use rayon::prelude::*;
-
-use super::gitignore::{Ignores, Status};
-use super::{Excludes, node_file, paths, unread};
-use crate::finding::{Coverage, Gap, Source, SourceKind, Unseen, UnseenKind};
+use super::{node_file, paths, unread};
+use crate::finding::{Gap, Source, SourceKind};
 use crate::kubernetes::{KUSTOMIZATION_NAMES, is_kustomization_name};
 
 /// A file or a chart's folder.
@@ -111,153 +106,9 @@ pub(super) fn is_manifest_name(path: &Path) -> bool {
         || path.file_name().and_then(|name| name.to_str()).is_some_and(is_kustomization_name)
 }
 
-pub(super) fn walk(root: &Found, excludes: &Excludes, coverage: &mut Coverage) -> Vec<Found> {
-    let in_repository = root.project.join(".git").exists();
-    let mut own = Coverage::default();
-    let mut found = walk_once(root, excludes, in_repository, &mut own);
-    // A folder that is named overrides a .gitignore above it that hides all it holds.
-    if found.is_empty() && in_repository {
-        own = Coverage::default();
-        found = walk_once(root, excludes, false, &mut own);
-    }
-    coverage.absorb(own);
-    found
-}
-
-/// Whether a file's name says that it may hold or deploy objects.
-fn is_wanted(entry: &DirEntry) -> bool {
-    let is_file = entry.file_type().is_some_and(|kind| kind.is_file());
-    is_manifest_name(entry.path()) || (is_file && is_tool_file(entry.path()))
-}
-
 /// Whether a file's name says that it is another tool's input, or sets up a node.
 pub(super) fn is_tool_file(path: &Path) -> bool {
     unread::kind_by_name(path).is_some() || node_file::is_node_file(path)
-}
-
-/// Whether .gitignore lets an entry in. One that it leaves out is sent to `left_out`.
-fn passes_gitignore(
-    entry: &DirEntry,
-    root: &Found,
-    ignores: &Ignores,
-    left_out: &mpsc::Sender<(String, Status)>,
-) -> bool {
-    let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-    if !is_folder && !is_wanted(entry) {
-        return false;
-    }
-    let below = paths::below(&root.path, entry.path()).unwrap_or(entry.path());
-    let status = ignores.status(&paths::join(&root.real, below), is_folder);
-    if status != Status::Kept {
-        drop(left_out.send((paths::display(entry.path()), status)));
-    }
-    status == Status::Kept
-}
-
-fn walk_once(
-    root: &Found,
-    excludes: &Excludes,
-    in_repository: bool,
-    coverage: &mut Coverage,
-) -> Vec<Found> {
-    let mut walker = WalkBuilder::new(&root.path);
-    walker.standard_filters(false).follow_links(true);
-    let (top, excludes) = (root.clone(), excludes.clone());
-    let is_excluded = move |path: &Path| {
-        !excludes.is_empty()
-            && path
-                .strip_prefix(&top.path)
-                .is_ok_and(|below| excludes.matches(&top.real.join(below), below))
-    };
-    let filter = is_excluded.clone();
-    let ignores = Ignores::new(&root.real, in_repository);
-    let (left_out, ignored) = mpsc::channel();
-    let top = root.clone();
-    walker.filter_entry(move |entry| {
-        entry.file_name() != ".git"
-            && !filter(entry.path())
-            && passes_gitignore(entry, &top, &ignores, &left_out)
-    });
-
-    // A link is met before anything that is reached through it.
-    let links = RwLock::new(HashSet::<PathBuf>::new());
-    let examine = |entry: Result<DirEntry, ignore::Error>| {
-        let entry = match entry {
-            Ok(entry) => entry,
-            Err(error) => return walk_gap(&error, &root.path, &is_excluded).map(Err),
-        };
-        if entry.path_is_symlink() && entry.depth() > 0 {
-            links.write().unwrap_or_else(PoisonError::into_inner).insert(entry.path().to_owned());
-        }
-        let kind = entry.file_type().filter(|kind| !kind.is_dir())?;
-        let path = entry.into_path();
-        if !kind.is_file() {
-            let reason = "not a regular file; name it on the command line to read a pipe";
-            return Some(Err(Gap::new(paths::display(&path), reason)));
-        }
-        let is_linked =
-            has_link_above(&path, &links.read().unwrap_or_else(PoisonError::into_inner));
-        let real = if is_linked {
-            paths::resolve(&path)
-        } else {
-            paths::join(&root.real, paths::below(&root.path, &path).unwrap_or(&path))
-        };
-        Some(Ok((
-            is_linked,
-            Found { path, real, project: root.project.clone(), is_named: false, is_fetched: false },
-        )))
-    };
-    let (sender, receiver) = mpsc::channel();
-    walker.build_parallel().run(|| {
-        Box::new(|entry| {
-            examine(entry).map(|outcome| sender.send(outcome));
-            WalkState::Continue
-        })
-    });
-    for (path, status) in ignored.try_iter() {
-        if status == Status::MaybeTracked {
-            let reason = ".gitignore leaves it out, and git could not say whether it is tracked";
-            coverage.unseen.push(Unseen::new(UnseenKind::Ignored, path, reason));
-        } else {
-            coverage.skip(path, "ignored by .gitignore");
-        }
-    }
-    let mut found: Vec<_> = receiver
-        .try_iter()
-        .filter_map(|outcome| outcome.map_err(|gap| coverage.gaps.push(gap)).ok())
-        .collect();
-    // Of two names for one file, the first is kept, so links go last.
-    let order = |a: &(bool, Found), b: &(bool, Found)| {
-        (a.0, a.1.path.as_os_str()).cmp(&(b.0, b.1.path.as_os_str()))
-    };
-    if found.len() < 2000 {
-        found.sort_unstable_by(order)
-    } else {
-        found.par_sort_unstable_by(order)
-    }
-    found.into_iter().map(|(_, found)| found).collect()
-}
-
-fn has_link_above(path: &Path, links: &HashSet<PathBuf>) -> bool {
-    !links.is_empty() && path.ancestors().any(|above| links.contains(above))
-}
-
-/// A loop leads only to files that are read anyway, and a dead link matters only under a manifest's
-/// name.
-fn walk_gap(
-    error: &ignore::Error,
-    path: &Path,
-    is_excluded: &dyn Fn(&Path) -> bool,
-) -> Option<Gap> {
-    match error {
-        ignore::Error::WithDepth { err, .. } => walk_gap(err, path, is_excluded),
-        ignore::Error::WithPath { path, err } => walk_gap(err, path, is_excluded),
-        ignore::Error::Io(_) if is_excluded(path) => None,
-        ignore::Error::Io(_) if path.is_symlink() => is_manifest_name(path)
-            .then(|| Gap::new(paths::display(path), "cannot be read: the link leads nowhere")),
-        ignore::Error::Io(error) => Some(unreadable(path, &error.kind().into())),
-        _ => None,
-    }
 }
 
 pub(super) fn unreadable(path: &Path, error: &io::Error) -> Gap {

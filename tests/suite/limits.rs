@@ -98,6 +98,25 @@ fn odd_files_get_a_result_or_a_named_gap() {
 }
 
 #[test]
+fn each_file_of_a_wide_deep_and_linked_tree_is_read_once() {
+    let project = Project::new(&[("elsewhere/linked.yaml", BAD)]);
+    let mut names = Vec::from_iter((10..50).map(|number| format!("tree/{number}/a.yaml")));
+    names.push(format!("tree/{}a.yaml", "d/".repeat(1000)));
+    for name in &names {
+        project.write(name, BAD);
+    }
+    symlink("11", project.path("tree/0-another-name")).unwrap();
+    symlink("../elsewhere", project.path("tree/out")).unwrap();
+    symlink("../tree", project.path("elsewhere/back")).unwrap();
+    names.push("tree/out/linked.yaml".to_owned());
+
+    let report = report(&project, "tree");
+    assert_eq!(columns(&report["findings"], "location/path"), names);
+    assert_eq!(report["summary"]["files"], names.len());
+    assert!(gaps(&report).is_empty());
+}
+
+#[test]
 fn one_enormous_line_is_checked_and_shown_in_part() {
     let addresses = vec![r#"{"ip": "010.0.0.1"}"#; 2_000].join(",");
     let text = format!(
