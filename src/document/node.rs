@@ -313,7 +313,12 @@ impl<'a> Node<'a> {
     /// The key of the mapping entry that this node is the key or the value of.
     pub fn key(self) -> Option<Self> {
         let (parent, place) = self.tree.parent_of(self.index())?;
-        self.tree.node(parent).is_mapping().then(|| self.tree.node(self.index() - place % 2))
+        self.key_in(self.tree.node(parent), place)
+    }
+
+    /// [`Self::key`], given its parent and its place among that parent's children.
+    pub(super) fn key_in(self, parent: Self, place: usize) -> Option<Self> {
+        parent.is_mapping().then(|| self.tree.node(self.index() - place % 2))
     }
 
     /// The string in an outer document that holds this node's document.

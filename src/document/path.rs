@@ -16,11 +16,15 @@ impl<'a> Node<'a> {
     pub fn steps_from(self, ancestor: Self) -> Vec<Step<'a>> {
         let mut steps = Vec::with_capacity(8);
         let mut node = self;
-        while let Some((parent, place)) =
-            node.tree.parent_of(node.index()).filter(|_| node != ancestor)
+        while node != ancestor
+            && let Some((parent, place)) = node.tree.parent_of(node.index())
         {
-            steps.push(node.key().map_or(Step::Index(place), |key| Step::Key(key.text())));
-            node = node.tree.node(parent);
+            let parent = node.tree.node(parent);
+            steps.push(match node.key_in(parent, place) {
+                Some(key) => Step::Key(key.text()),
+                None => Step::Index(place),
+            });
+            node = parent;
         }
         steps.reverse();
         steps

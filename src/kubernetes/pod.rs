@@ -11,7 +11,8 @@ pub struct PodSpec<'a> {
     /// It has the type PodSpec. Otherwise it is an operator's own type, whose other fields may mean
     /// anything.
     pub is_real_pod_spec: bool,
-    /// The lists that most rules go through, looked up once.
+    /// What most rules go through, looked up once.
+    metadata: Option<Node<'a>>,
     containers: Option<Node<'a>>,
     volumes: Option<Node<'a>>,
 }
@@ -44,30 +45,28 @@ impl<'a> PodSpec<'a> {
 
     /// The metadata of the Pod, or of its template.
     pub fn metadata(self) -> Option<Node<'a>> {
-        self.spec.parent()?.get("metadata")
+        self.metadata
     }
 }
 
 pub(super) fn find<'a>(object: &Object<'a>) -> Vec<PodSpec<'a>> {
-    let path = match (object.group, object.kind) {
-        ("", "Pod") => "spec",
-        ("", "PodTemplate") => "template.spec",
+    let root = object.root;
+    let template = match (object.group, object.kind) {
+        ("", "Pod") => Some(root),
+        ("", "PodTemplate") => root.get("template"),
         ("", "ReplicationController")
         | ("apps" | "extensions", "Deployment" | "ReplicaSet" | "DaemonSet" | "StatefulSet")
-        | ("batch" | "extensions", "Job") => "spec.template.spec",
-        ("batch", "CronJob") => "spec.jobTemplate.spec.template.spec",
+        | ("batch" | "extensions", "Job") => root.at("spec.template"),
+        ("batch", "CronJob") => root.at("spec.jobTemplate.spec.template"),
         (group, _) if object.format.is_some() || object.is_built_in || holds_patterns(group) => {
             return Vec::new();
         }
         _ => return by_shape(object),
     };
-    object
-        .root
-        .at(path)
-        .filter(|spec| spec.is_mapping())
-        .map(|spec| pod_spec(spec, object))
-        .into_iter()
-        .collect()
+    match template.and_then(|template| template.get("spec")) {
+        Some(spec) if spec.is_mapping() => vec![pod_spec(spec, template, object)],
+        _ => Vec::new(),
+    }
 }
 
 /// Policy engines describe the Pods they admit or refuse in the shape of a Pod.
@@ -92,7 +91,7 @@ fn by_shape<'a>(object: &Object<'a>) -> Vec<PodSpec<'a>> {
             nested.get(next).is_none_or(|extent| !extent.contains(&position))
         });
     }
-    specs.into_iter().map(|spec| pod_spec(spec, object)).collect()
+    specs.into_iter().map(|spec| pod_spec(spec, spec.parent(), object)).collect()
 }
 
 /// In a schema `containers` and `volumes` are mappings, so a CRD or a definition never matches.
@@ -119,13 +118,14 @@ fn is_template_spec(node: Node<'_>) -> bool {
         && template.is_some_and(|key| key.text().to_lowercase().contains("template"))
 }
 
-fn pod_spec<'a>(spec: Node<'a>, object: &Object<'a>) -> PodSpec<'a> {
+fn pod_spec<'a>(spec: Node<'a>, parent: Option<Node<'a>>, object: &Object<'a>) -> PodSpec<'a> {
     let containers = spec.get("containers");
     let has_image = spec.items_of(containers).any(|container| container.get("image").is_some());
     PodSpec {
         spec,
         is_partial: object.origin == Origin::Patch || !has_image,
         is_real_pod_spec: object.is_built_in || is_template_spec(spec),
+        metadata: parent.and_then(|parent| parent.get("metadata")),
         containers,
         volumes: spec.get("volumes"),
     }
