@@ -7,10 +7,10 @@ fn flatten(root: Node<'_>) -> Vec<String> {
     let describe = |node: Node<'_>| {
         let slot = node.slot;
         format!(
-            "{:?} {:?} {} {} {:?}",
+            "{:?} {:?} {:?} {} {:?}",
             slot.style,
             slot.span.range(),
-            slot.typed,
+            node.typed(),
             slot.size(),
             node.text()
         )

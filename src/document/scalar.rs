@@ -10,6 +10,9 @@ pub enum Typed {
     String,
 }
 
+/// Longer text that starts with a letter is a string.
+pub(super) const LONGEST_KEYWORD: usize = "false".len();
+
 pub(super) fn is_null(text: &str) -> bool {
     matches!(text, "" | "~" | "null" | "Null" | "NULL")
 }
@@ -17,7 +20,7 @@ pub(super) fn is_null(text: &str) -> bool {
 /// Whether text is plainly a string. What is not may be one too.
 #[inline(always)]
 pub(super) fn is_word(text: &[u8]) -> bool {
-    text.first().is_some_and(|&first| text.len() > 5 && first.is_ascii_alphabetic())
+    text.first().is_some_and(|&first| text.len() > LONGEST_KEYWORD && first.is_ascii_alphabetic())
         || is_short_word(text)
 }
 

@@ -87,7 +87,8 @@ pub(super) enum TextPlace {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Slot {
     pub style: Style,
-    /// The text decides the type, as for an untagged plain scalar. Otherwise it is a string.
+    /// The text decides the type, as for an untagged plain scalar. Otherwise it is known to be a
+    /// string.
     pub typed: bool,
     pub text_place: TextPlace,
     /// For a key, its [`key_hash`].

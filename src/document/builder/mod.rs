@@ -77,6 +77,13 @@ impl<'a> Builder<'a> {
         self.push(slot);
     }
 
+    /// Adds a value with no escapes. Where the scanner has seen that it is a string, its readers are
+    /// spared the question.
+    #[inline(always)]
+    pub fn verbatim_value(&mut self, style: Style, span: Span, is_string: bool) {
+        self.push(Slot { typed: !is_string, ..Slot::new(style, span) });
+    }
+
     /// Adds the null of `key:` or `-` with nothing after it.
     pub fn omitted(&mut self) {
         self.value(Style::Plain, self.omitted_span(), None);

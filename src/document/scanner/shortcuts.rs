@@ -41,16 +41,18 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     pub(super) fn one_line_value(&mut self, column: usize) -> Option<()> {
         let start = self.at + 1;
-        let (style, end) = match *self.bytes.get(self.at..self.at + 3)? {
-            [b' ', b'a'..=b'z' | b'A'..=b'Z' | b'/'..=b'9', _] | [b' ', b'-', b'-'] => {
-                (Style::Plain, self.end_of_plain(start)?)
+        let (style, end, is_string) = match *self.bytes.get(self.at..self.at + 3)? {
+            [b' ', first @ (b'a'..=b'z' | b'A'..=b'Z' | b'/'..=b'9'), _]
+            | [b' ', first @ b'-', b'-'] => {
+                let end = self.end_of_plain(start)?;
+                (Style::Plain, end, (first >= b'A') & (end - start > scalar::LONGEST_KEYWORD))
             }
-            [b' ', b'"', _] => (Style::DoubleQuoted, self.end_of_quoted(start, b'"')?),
-            [b' ', b'\'', _] => (Style::SingleQuoted, self.end_of_quoted(start, b'\'')?),
+            [b' ', b'"', _] => (Style::DoubleQuoted, self.end_of_quoted(start, b'"')?, true),
+            [b' ', b'\'', _] => (Style::SingleQuoted, self.end_of_quoted(start, b'\'')?, true),
             _ => return None,
         };
         let line = self.next_line(end).filter(|line| line.indent <= column)?;
-        self.builder.value(style, Span::new(start, end), None);
+        self.builder.verbatim_value(style, Span::new(start, end), is_string);
         self.move_to(line);
         Some(())
     }
