@@ -54,8 +54,10 @@ impl<'p, T> Nearby<'p, T> {
 
 /// How many leading segments two paths share.
 pub(super) fn closeness(one: &str, other: &str) -> usize {
-    let [one, other] = [one, other].map(|path| path.as_bytes().split(|&byte| byte == b'/'));
-    one.zip(other).take_while(|(left, right)| left == right).count()
+    let shared = one.bytes().zip(other.bytes()).take_while(|(left, right)| left == right).count();
+    let ends_segment = |path: &str| matches!(path.as_bytes().get(shared), None | Some(b'/'));
+    let before_last = bytecount::count(&one.as_bytes()[..shared], b'/');
+    before_last + usize::from(ends_segment(one) && ends_segment(other))
 }
 
 /// A path, and then each folder above it.
@@ -77,6 +79,14 @@ mod tests {
         let best = found.iter().map(|path| closeness(from, path)).max();
         found.retain(|path| Some(closeness(from, path)) == best);
         found
+    }
+
+    #[test]
+    fn closeness_counts_whole_segments() {
+        for (one, other) in PATHS.into_iter().flat_map(|one| PATHS.map(|other| (one, other))) {
+            let pairs = one.split('/').zip(other.split('/'));
+            assert_eq!(closeness(one, other), pairs.take_while(|(a, b)| a == b).count());
+        }
     }
 
     #[test]
