@@ -137,11 +137,9 @@ impl<'v> Visit<'v> {
         if definitions.is_empty() || !revisit::is_revisited(object) {
             return;
         }
-        for (position, rule) in self.rules.iter().enumerate() {
-            if rule.reads.revisits() {
-                self.check(position, object, Some(definitions), sourced, output);
-            }
-        }
+        let asking =
+            (0..self.rules.len()).filter(|&position| self.rules[position].reads.revisits());
+        self.check(asking, object, Some(definitions), sourced, output);
     }
 
     fn read(&self, object: &Object<'_>, sourced: &SourcedObject<'_>, output: &mut Output) {
@@ -149,9 +147,7 @@ impl<'v> Visit<'v> {
         let sections = self.sections_reading(object);
         let remaining = sections.filter(|section| !(is_pod && section.sees_every_pod()));
         self.gather(remaining, object, sourced, output);
-        for position in self.rule_dispatch.readers_of(object) {
-            self.check(position, object, None, sourced, output);
-        }
+        self.check(self.rule_dispatch.readers_of(object), object, None, sourced, output);
     }
 
     fn sections_reading(&self, object: &Object<'_>) -> impl Iterator<Item = Section> {
@@ -181,32 +177,37 @@ impl<'v> Visit<'v> {
         }
     }
 
+    /// Shows an object to the rules at these positions.
     fn check(
         &self,
-        position: usize,
+        positions: impl Iterator<Item = usize>,
         object: &Object<'_>,
         definitions: Option<&[Definition]>,
         sourced: &SourcedObject<'_>,
         output: &mut Output,
     ) {
-        let rule = &self.rules[position];
-        if rule.info.relates_objects && is_spare(sourced) {
-            return;
-        }
-        let first = output.findings.len();
+        let is_spare = is_spare(sourced);
         let upgrade = self.settings.upgrade(sourced.source());
-        let mut recorder =
-            ObjectRecorder { rule: &rule.info, settings: self.settings, sourced, output };
-        match without_panic(|| rule.check(object, definitions, upgrade, &mut recorder)) {
-            Some(memos) if memos.is_empty() => {}
-            Some(memos) => output.kept.memos.extend(memos.into_iter().map(|memo| (position, memo))),
-            None => {
+        let mut memos = Vec::new();
+        for position in positions {
+            let rule = &self.rules[position];
+            if is_spare && rule.info.relates_objects {
+                continue;
+            }
+            let first = output.findings.len();
+            let mut recorder =
+                ObjectRecorder { rule: &rule.info, settings: self.settings, sourced, output };
+            let check = || rule.check(object, definitions, upgrade, &mut recorder, &mut memos);
+            if without_panic(check).is_none() {
                 let reason = bug_in(&format!("rule {}", rule.info.id));
                 output.coverage.gaps.push(sourced.gap(sourced.object.root.span(), reason));
             }
-        }
-        if output.findings.len() > first {
-            sourced.join_live_fixes(&mut output.findings[first..]);
+            if !memos.is_empty() {
+                output.kept.memos.extend(memos.drain(..).map(|memo| (position, memo)));
+            }
+            if output.findings.len() > first {
+                sourced.join_live_fixes(&mut output.findings[first..]);
+            }
         }
     }
 }

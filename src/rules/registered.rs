@@ -24,16 +24,17 @@ impl RegisteredRule {
         Self { info: *rule.info(), reads: rule.reads(), rule: Arc::new(rule) }
     }
 
-    /// Checks an object that `reads` shows, or revisits one whose CRDs are given. Gives what the
-    /// rule kept.
+    /// Checks an object that `reads` shows, or revisits one whose CRDs are given. What the
+    /// rule keeps is added to `memos`.
     pub fn check(
         &self,
         object: &Object<'_>,
         definitions: Option<&[Definition]>,
         upgrade: Upgrade,
         recorder: &mut dyn Recorder,
-    ) -> Vec<SealedMemo> {
-        self.rule.check_erased(object, definitions, upgrade, recorder)
+        memos: &mut Vec<SealedMemo>,
+    ) {
+        self.rule.check_erased(object, definitions, upgrade, recorder, memos);
     }
 
     pub fn finish(&self, memos: Vec<SealedMemo>, scanned: &Scanned<'_>) -> Finished {
@@ -50,7 +51,8 @@ trait ErasedRule: Send + Sync {
         definitions: Option<&[Definition]>,
         upgrade: Upgrade,
         recorder: &mut dyn Recorder,
-    ) -> Vec<SealedMemo>;
+        memos: &mut Vec<SealedMemo>,
+    );
     fn finish_erased(&self, memos: Vec<SealedMemo>, finish: &mut Finish<'_>);
 }
 
@@ -61,17 +63,16 @@ impl<R: Rule> ErasedRule for R {
         definitions: Option<&[Definition]>,
         upgrade: Upgrade,
         recorder: &mut dyn Recorder,
-    ) -> Vec<SealedMemo> {
+        memos: &mut Vec<SealedMemo>,
+    ) {
         let mut check = Check::new(upgrade, recorder);
         match definitions {
             None => self.check(object, &mut check),
             Some(definitions) => self.revisit(object, definitions, &mut check),
         }
-        let memos = check.into_memos();
-        if memos.is_empty() {
-            return Vec::new();
+        for memo in check.into_memos() {
+            memos.push(SealedMemo(Box::new(memo)));
         }
-        memos.into_iter().map(|memo| SealedMemo(Box::new(memo))).collect()
     }
 
     fn finish_erased(&self, memos: Vec<SealedMemo>, finish: &mut Finish<'_>) {
