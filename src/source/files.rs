@@ -12,13 +12,14 @@ use super::audit;
 use super::fragment::{self, Listings};
 use super::helm::{self, Chart, Charts};
 use super::overlay::Overlay;
+use super::roles::{Role, Roles};
 use super::text::{Input, names_object};
 use super::walk::{self, Found};
 use super::{
     Content, Excludes, InputError, Kept, RenderOptions, ScanOutput, Visitor, folders, header,
     kustomization, node_file, overlay, read, terraform, unread,
 };
-use crate::finding::{Amendments, Coverage, Doubt, Gap, Source, SourceKind, UnseenKind};
+use crate::finding::{Coverage, Doubt, Gap, Source, SourceKind, UnseenKind};
 use crate::kubernetes::Origin;
 
 pub const STDIN: &str = "<stdin>";
@@ -49,12 +50,7 @@ pub struct Pending {
 
 enum Unit {
     Stdin,
-    File(Found, Origin, Amendments),
-    /// A file whose name says that it is another tool's input.
-    Foreign(Found, UnseenKind),
-    /// A file beside a kustomization that none names.
-    Unlisted(Found),
-    NodeFile(Found),
+    File(Found),
     Chart(Found),
 }
 
@@ -65,29 +61,11 @@ impl FileInputs {
     ) -> Result<(ScanOutput<K>, Pending), InputError> {
         let mut coverage = Coverage::default();
         let mut pending = Pending::default();
-        let units = self.units(&mut coverage, &mut pending)?;
+        let (units, roles) = self.units(&mut coverage, &mut pending)?;
         let (opened, charts) = mpsc::channel();
         let check = |unit: &Unit, earlier: &mut K| match unit {
             Unit::Stdin => self.check_stdin(visit),
-            Unit::File(file, origin, amendments) => {
-                let source = Source { amendments: *amendments, ..file.source() };
-                if file.is_named {
-                    check_content(read::named(&file.path), source, *origin, visit)
-                } else {
-                    check_walked(earlier, file, source, *origin, visit)
-                }
-            }
-            Unit::NodeFile(file) => node_file::check(file, visit),
-            Unit::Foreign(file, UnseenKind::Terraform) => terraform::check(file, visit),
-            Unit::Foreign(file, kind) => match unread::check(file, *kind, visit) {
-                Some(output) => output,
-                None if file.is_named || walk::is_manifest_name(&file.path) => {
-                    let content = read::content(&file.path);
-                    check_content(content, file.source(), Origin::Manifest, visit)
-                }
-                None => ScanOutput::default(),
-            },
-            Unit::Unlisted(file) => check_unlisted(file, visit),
+            Unit::File(file) => check_file(earlier, file, roles.of(file), visit),
             Unit::Chart(found) => {
                 let (output, mut chart) = Chart::open(found, self, visit);
                 if let Some(chart) = &mut chart {
@@ -155,7 +133,7 @@ impl FileInputs {
         &self,
         coverage: &mut Coverage,
         pending: &mut Pending,
-    ) -> Result<Vec<Unit>, InputError> {
+    ) -> Result<(Vec<Unit>, Roles), InputError> {
         let (mut roots, mut files) = (Vec::new(), Vec::new());
         let is_stdin = |path: &&PathBuf| path.as_os_str() == "-";
         for path in self.paths.iter().filter(|path| !is_stdin(path)) {
@@ -186,14 +164,16 @@ impl FileInputs {
         let mut included = kustomization::included_files(&kustomizations);
         included.retain(|file| !self.excludes.matches(&file.real, file.file_name().as_ref()));
         kustomizations.extend(kustomization::among(&included));
-        // What a kustomization lists is a manifest, whatever its name.
-        let listed: HashSet<PathBuf> = included.iter().map(|file| file.real.clone()).collect();
+        let listed = included.iter().map(|file| file.real.clone()).collect();
         files.extend(included);
         let charts = Charts::among(&files, &roots);
         let governing = kustomization::with_those_above(&kustomizations, &roots);
-        let patches = kustomization::patch_files(&governing);
-        let listings = Listings::of(&governing);
-        let amended = AmendedFiles::new(&governing, &self.project, self.render.builds_overlays);
+        let roles = Roles {
+            listed,
+            patches: kustomization::patch_files(&governing),
+            listings: Listings::of(&governing),
+            amended: AmendedFiles::new(&governing, &self.project, self.render.builds_overlays),
+        };
         files.extend(kustomization::component_files(&kustomizations));
         let mut seen = HashSet::with_capacity(files.len());
         let mut units = Vec::with_capacity(files.len() + 1);
@@ -215,39 +195,51 @@ impl FileInputs {
             let is_plain = owner.as_ref().is_none_or(|&(_, is_guess)| is_guess);
             units.extend(owner.map(|(chart, _)| chart).filter(&mut is_first).map(Unit::Chart));
             units.extend(self.render.charts_using(&file).filter(&mut is_first).map(Unit::Chart));
-            if self.is_hook && !walk::is_manifest_name(&file.path) && !listed.contains(&file.real) {
+            if self.is_hook
+                && !walk::is_manifest_name(&file.path)
+                && !roles.listed.contains(&file.real)
+            {
                 file.is_named = false;
                 if !walk::is_tool_file(&file.path) {
                     continue;
                 }
             }
             if is_plain && is_first(&file) {
-                let origin =
-                    if patches.contains(&file.real) { Origin::Patch } else { Origin::Manifest };
-                match foreign_kind(&file) {
-                    Some(kind) if !listed.contains(&file.real) => {
-                        units.push(Unit::Foreign(file, kind))
-                    }
-                    _ if node_file::is_node_file(&file.path) => units.push(Unit::NodeFile(file)),
-                    _ if listings.leave_out(&file) && !listed.contains(&file.real) => {
-                        units.push(Unit::Unlisted(file))
-                    }
-                    _ => {
-                        let amendments = amended.of(&file.real);
-                        units.push(Unit::File(file, origin, amendments));
-                    }
-                }
+                units.push(Unit::File(file));
             }
         }
         pending.roots = roots;
-        Ok(units)
+        Ok((units, roles))
     }
 }
 
-/// The tool whose input a file is. A pipe can be read only once, and so is taken for manifests.
-fn foreign_kind(file: &Found) -> Option<UnseenKind> {
-    let kind = unread::kind_by_name(&file.path)?;
-    if file.is_named && !file.real.is_file() { None } else { Some(kind) }
+fn check_file<K: Kept>(
+    earlier: &mut K,
+    file: &Found,
+    role: Role,
+    visit: Visitor<'_, K>,
+) -> ScanOutput<K> {
+    match role {
+        Role::Manifest(origin, amendments) => {
+            let source = Source { amendments, ..file.source() };
+            if file.is_named {
+                check_content(read::named(&file.path), source, origin, visit)
+            } else {
+                check_walked(earlier, file, source, origin, visit)
+            }
+        }
+        Role::NodeFile => node_file::check(file, visit),
+        Role::Foreign(UnseenKind::Terraform) => terraform::check(file, visit),
+        Role::Foreign(kind) => match unread::check(file, kind, visit) {
+            Some(output) => output,
+            None if file.is_named || walk::is_manifest_name(&file.path) => {
+                let content = read::content(&file.path);
+                check_content(content, file.source(), Origin::Manifest, visit)
+            }
+            None => ScanOutput::default(),
+        },
+        Role::Unlisted => check_unlisted(file, visit),
+    }
 }
 
 fn content_of(file: &Found) -> io::Result<Content> {

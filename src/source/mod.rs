@@ -32,6 +32,7 @@ mod program;
 mod read;
 mod recall;
 mod recognise;
+mod roles;
 mod scratch;
 mod sourced_object;
 mod terraform;
