@@ -14,11 +14,17 @@ pub(super) struct Nearby<'p, T> {
     index: OnceLock<Index<'p>>,
 }
 
+/// For each file and folder, a chain through the items at or below it. One list holds all chains.
 struct Index<'p> {
-    /// For each file and folder, the positions of the items at or below it.
-    below: HashMap<&'p str, Vec<usize>>,
-    /// Every position, for a path that shares no folder with any item.
-    everywhere: Vec<usize>,
+    first_links: HashMap<&'p str, usize>,
+    links: Vec<Link>,
+    /// The chain through every item, for a path that shares no folder with any.
+    everywhere: Option<usize>,
+}
+
+struct Link {
+    item: usize,
+    next: Option<usize>,
 }
 
 impl<T> Default for Nearby<'_, T> {
@@ -36,19 +42,25 @@ impl<'p, T> Nearby<'p, T> {
     /// The items nearest to `path`, in the order in which they were inserted.
     pub fn nearest(&self, path: &str) -> impl Iterator<Item = &T> + use<'_, 'p, T> {
         let index = self.index.get_or_init(|| self.build_index());
-        let positions = ancestors(path).find_map(|ancestor| index.below.get(ancestor));
-        positions.unwrap_or(&index.everywhere).iter().map(|&position| &self.items[position].1)
+        let first = ancestors(path).find_map(|ancestor| index.first_links.get(ancestor).copied());
+        let chain =
+            std::iter::successors(first.or(index.everywhere), |&link| index.links[link].next);
+        chain.map(|link| &self.items[index.links[link].item].1)
     }
 
+    /// Goes from the last item to the first, and puts each at the head of its chains.
     fn build_index(&self) -> Index<'p> {
-        let mut below: HashMap<_, Vec<_>> = HashMap::default();
-        below.reserve(self.items.len());
-        for (position, (path, _)) in self.items.iter().enumerate() {
+        let mut first_links = HashMap::default();
+        first_links.reserve(2 * self.items.len());
+        let mut links = Vec::new();
+        let mut everywhere = None;
+        for (item, (path, _)) in self.items.iter().enumerate().rev() {
             for ancestor in ancestors(path) {
-                below.entry(ancestor).or_default().push(position);
+                links.push(Link { item, next: first_links.insert(ancestor, links.len()) });
             }
+            links.push(Link { item, next: everywhere.replace(links.len()) });
         }
-        Index { below, everywhere: Vec::from_iter(0..self.items.len()) }
+        Index { first_links, links, everywhere }
     }
 }
 
@@ -62,9 +74,7 @@ pub(super) fn closeness(one: &str, other: &str) -> usize {
 
 /// A path, and then each folder above it.
 pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| {
-        Some(&path[..path.bytes().rposition(|byte| byte == b'/')?])
-    })
+    std::iter::successors(Some(path), |path| Some(&path[..memchr::memrchr(b'/', path.as_bytes())?]))
 }
 
 #[cfg(test)]
