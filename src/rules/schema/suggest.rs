@@ -83,6 +83,11 @@ impl Level {
         let prefix = [&self.prefix, field.name, brackets, "."].concat();
         Some(Self { prefix, owner: field.shape.inner_type()? })
     }
+
+    fn all_below(&self, release: Version) -> impl Iterator<Item = Self> {
+        let fields = self.owner.fields().filter(move |field| field.is_in(release));
+        fields.filter_map(|field| self.below(field))
+    }
 }
 
 fn keys<'s>(steps: &[Step<'s>]) -> impl Iterator<Item = &'s str> {
@@ -113,22 +118,20 @@ fn place(fault: &Fault<'_>, ancestors: &[Level], release: Version) -> Option<Str
     let mut ancestors = ancestors.iter().rev();
     let mut ring: Vec<Level> = Vec::new();
     for _ in 0..=MOST_MOVES {
+        ring = ring.iter().flat_map(|level| level.all_below(release)).collect();
         if let Some(level) = ancestors.next() {
             ring.insert(0, Level { prefix: level.prefix.clone(), owner: level.owner });
         }
         let mut places = Vec::new();
-        let mut next = Vec::new();
         for level in &ring {
-            for field in level.owner.fields().filter(|field| field.is_in(release)) {
-                if field.name == name && could_hold(field, fault.node) {
-                    places.push(format!("{}{name}", level.prefix));
-                }
-                next.extend(level.below(field));
+            let field = level.owner.field(name);
+            if field.is_some_and(|field| field.is_in(release) && could_hold(field, fault.node)) {
+                places.push(format!("{}{name}", level.prefix));
             }
         }
         // A name that many types have, such as `name`, says nothing about where it was meant.
         match places.len() {
-            0 => ring = next,
+            0 => {}
             1..=3 => return places.into_iter().min_by_key(|path| (path.len(), path.clone())),
             _ => return None,
         }
