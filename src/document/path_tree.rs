@@ -38,11 +38,10 @@ impl<T: Copy> PathTree<T> {
 
     /// Visits each node that a path leads to, with that path's value, in the document's order.
     pub fn walk<'a>(&self, node: Node<'a>, visit: &mut impl FnMut(T, Node<'a>)) {
-        if node.is_null() {
-            return;
-        }
-        for &value in &self.values {
-            visit(value, node);
+        if !self.values.is_empty() && !node.is_null() {
+            for &value in &self.values {
+                visit(value, node);
+            }
         }
         if self.key_bits & node.key_bits() != 0
             && let Some(fields) = &self.fields

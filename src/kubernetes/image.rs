@@ -14,11 +14,7 @@ impl<'a> Image<'a> {
         let reference =
             memchr::memchr(b'@', reference.as_bytes()).map_or(reference, |at| &reference[..at]);
         // A colon before the last slash belongs to the registry's port.
-        match reference
-            .bytes()
-            .rposition(|byte| matches!(byte, b':' | b'/'))
-            .map(|at| reference.split_at(at))
-        {
+        match memchr::memrchr2(b':', b'/', reference.as_bytes()).map(|at| reference.split_at(at)) {
             Some((repository, tag)) if tag.starts_with(':') => {
                 Self { repository, tag: Some(&tag[1..]) }
             }
@@ -28,9 +24,7 @@ impl<'a> Image<'a> {
 
     /// The last path segment.
     pub fn name(self) -> &'a str {
-        self.repository
-            .bytes()
-            .rposition(|byte| byte == b'/')
+        memchr::memrchr(b'/', self.repository.as_bytes())
             .map_or(self.repository, |slash| &self.repository[slash + 1..])
     }
 

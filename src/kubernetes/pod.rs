@@ -13,6 +13,7 @@ pub struct PodSpec<'a> {
     pub is_real_pod_spec: bool,
     /// What most rules go through, looked up once.
     metadata: Option<Node<'a>>,
+    init_containers: Option<Node<'a>>,
     containers: Option<Node<'a>>,
     volumes: Option<Node<'a>>,
 }
@@ -25,7 +26,7 @@ impl<'a> PodSpec<'a> {
 
     /// The containers that it is created with, which leaves out ephemeral ones.
     pub fn own_containers(self) -> impl Iterator<Item = Node<'a>> {
-        self.spec.items_at("initContainers").chain(self.ordinary_containers())
+        self.spec.items_of(self.init_containers).chain(self.ordinary_containers())
     }
 
     /// Those under `containers`.
@@ -126,6 +127,7 @@ fn pod_spec<'a>(spec: Node<'a>, parent: Option<Node<'a>>, object: &Object<'a>) -
         is_partial: object.origin == Origin::Patch || !has_image,
         is_real_pod_spec: object.is_built_in || is_template_spec(spec),
         metadata: parent.and_then(|parent| parent.get("metadata")),
+        init_containers: spec.get("initContainers"),
         containers,
         volumes: spec.get("volumes"),
     }

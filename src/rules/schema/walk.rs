@@ -69,12 +69,13 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Most values are scalars of the right type, which need no further call.
+    /// Most values are scalars or mappings of the right type.
     #[inline(always)]
     fn value(&mut self, node: Node<'a>, shape: &'static Shape, owner: &'static Type) {
         let is_right = match shape {
             Shape::Scalar(Scalar::String) => node.is_scalar() && node.typed() == Typed::String,
             Shape::Scalar(scalar) => value::is_scalar(node, *scalar),
+            Shape::Object(name) if node.is_mapping() => return self.fields(node, name.get()),
             _ => false,
         };
         if !is_right {
@@ -86,7 +87,6 @@ impl<'a> Walk<'a> {
         let expected = match shape {
             Shape::Any => return,
             Shape::Scalar(scalar) => Expected::Scalar(*scalar),
-            Shape::Object(name) if node.is_mapping() => return self.fields(node, name.get()),
             Shape::Loose(name) if node.is_mapping() => return self.loose(node, name.get()),
             Shape::Loose(_) if node.is_sequence() || node.as_bool().is_some() => return,
             Shape::List(item) if node.is_sequence() => {
