@@ -56,7 +56,7 @@ struct Folder {
     absolute: PathBuf,
     /// With all links resolved.
     real: Arc<Path>,
-    /// The real paths of the folders that led here.
+    /// The real paths of the folders that led here, and of those above the root.
     above: Vec<Arc<Path>>,
     is_linked: bool,
     ignores: Ignores,
@@ -78,7 +78,7 @@ impl Walk<'_> {
             path: self.root.path.clone(),
             absolute: self.root.real.clone(),
             real: self.root.real.as_path().into(),
-            above: Vec::new(),
+            above: self.root.real.ancestors().skip(1).map(Arc::from).collect(),
             is_linked: false,
             ignores,
         }];
@@ -169,8 +169,8 @@ impl Walk<'_> {
 }
 
 impl Folder {
-    /// A folder in this one. There is none for a loop, which leads only to files that are read
-    /// anyway.
+    /// A folder in this one. There is none for a link to a folder above, which would lead back
+    /// here.
     fn enter(&self, path: PathBuf, absolute: PathBuf, is_linked: bool) -> Option<Self> {
         let real = Arc::from(if is_linked { paths::resolve(&path) } else { absolute.clone() });
         let mut above = self.above.clone();

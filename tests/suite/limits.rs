@@ -99,7 +99,7 @@ fn odd_files_get_a_result_or_a_named_gap() {
 
 #[test]
 fn each_file_of_a_wide_deep_and_linked_tree_is_read_once() {
-    let project = Project::new(&[("elsewhere/linked.yaml", BAD)]);
+    let project = Project::new(&[("elsewhere/linked.yaml", BAD), ("beside.yaml", BAD)]);
     let mut names = Vec::from_iter((10..50).map(|number| format!("tree/{number}/a.yaml")));
     names.push(format!("tree/{}a.yaml", "d/".repeat(1000)));
     for name in &names {
@@ -108,6 +108,7 @@ fn each_file_of_a_wide_deep_and_linked_tree_is_read_once() {
     symlink("11", project.path("tree/0-another-name")).unwrap();
     symlink("../elsewhere", project.path("tree/out")).unwrap();
     symlink("../tree", project.path("elsewhere/back")).unwrap();
+    symlink("..", project.path("tree/above-the-root")).unwrap();
     names.push("tree/out/linked.yaml".to_owned());
 
     let report = report(&project, "tree");
