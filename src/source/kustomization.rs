@@ -6,15 +6,14 @@ use std::path::{Path, PathBuf};
 use super::walk::{Found, is_manifest_name};
 use super::{paths, read};
 use crate::document::{self, Node};
-
-const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+use crate::kubernetes::KUSTOMIZATION_NAMES;
 
 const PATCH_FIELDS: [&str; 4] =
     ["patches[].path", "patches[]", "patchesStrategicMerge[]", "patchesJson6902[].path"];
 
 /// The kustomization file of a folder.
 pub(super) fn file_in(folder: &Path) -> Option<PathBuf> {
-    NAMES.iter().map(|name| folder.join(name)).find(|path| path.is_file())
+    KUSTOMIZATION_NAMES.iter().map(|name| folder.join(name)).find(|path| path.is_file())
 }
 
 pub(super) fn among(files: &[Found]) -> Vec<Found> {
