@@ -222,11 +222,7 @@ fn check_file<K: Kept>(
     match role {
         Role::Manifest(origin, amendments) => {
             let source = Source { amendments, ..file.source() };
-            if file.is_named {
-                check_content(read::named(&file.path), source, origin, visit)
-            } else {
-                check_walked(earlier, file, source, origin, visit)
-            }
+            check_manifest(earlier, file, source, origin, visit)
         }
         Role::NodeFile => node_file::check(file, visit),
         Role::Foreign(UnseenKind::Terraform) => terraform::check(file, visit),
@@ -304,19 +300,20 @@ pub fn check_text<K: Kept>(
     }
 }
 
-/// The commonest unit: a regular file that a walk found.
-fn check_walked<K: Kept>(
+/// The commonest unit. Only a file that the user named may be a pipe.
+fn check_manifest<K: Kept>(
     earlier: &mut K,
     file: &Found,
     source: Source,
     origin: Origin,
     visit: Visitor<'_, K>,
 ) -> ScanOutput<K> {
-    let text = match read::content(&file.path) {
+    let text = match content_of(file) {
         Ok(Content::Whole(text)) => text,
         content => return check_content(content, source, origin, visit),
     };
-    let input = Input { is_regular_file: true, ..Input::new(Arc::new(source), &text, origin) };
+    let input =
+        Input { is_regular_file: !file.is_named, ..Input::new(Arc::new(source), &text, origin) };
     let output = check_input(earlier, &input, visit);
     read::give_back(text);
     output
