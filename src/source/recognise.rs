@@ -78,9 +78,7 @@ impl Input<'_> {
             outcome.output.coverage.objects += 1;
             outcome.output.coverage.unresolved += [object.api_version, object.kind]
                 .iter()
-                .filter(|text| {
-                    text.bytes().fold(false, |any, byte| any | matches!(byte, b'$' | b'{'))
-                })
+                .filter(|text| memchr::memchr2(b'$', b'{', text.as_bytes()).is_some())
                 .count();
             visit(&SourcedObject::new(object, self), &mut outcome.output);
         } else if let Some((node, reason)) = self.refusal(root, own, within) {
