@@ -64,6 +64,16 @@ fn a_file_past_the_size_limit_is_not_read() {
 }
 
 #[test]
+fn terraform_that_would_never_finish_parsing_is_a_gap_and_its_neighbour_is_checked() {
+    let resource = "resource \"kubernetes_manifest\" \"a\" {}\n";
+    let unclosed = format!("{resource}a = {}", "1-1-{".repeat(60));
+    let report = report(&Project::new(&[("main.tf", &unclosed), ("a.yaml", BAD)]), "");
+    assert_eq!(columns(&report["gaps"], "source"), ["main.tf"]);
+    assert_has(&gaps(&report).concat(), "longer to parse than the limit of 10 seconds");
+    assert_eq!(findings(&report).len(), 1);
+}
+
+#[test]
 fn endless_chart_output_is_cut_off() {
     let project =
         Project::new(&[("chart/Chart.yaml", "{apiVersion: v2, name: a, version: 1.0.0}")]);

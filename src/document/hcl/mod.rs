@@ -2,6 +2,8 @@
 //!
 //! Nothing is evaluated. An expression becomes a placeholder, such as `$(var.name)`.
 
+mod parse;
+
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -11,7 +13,7 @@ use hcl_edit::structure::Block;
 use hcl_edit::template::{Element, HeredocTemplate, Template};
 
 use super::builder::EventBuilder;
-use super::error::{ParseError, Problem};
+use super::error::ParseError;
 use super::tree::{Span, Style, Tree};
 
 /// The key under which a resource's tree has its type.
@@ -20,9 +22,6 @@ pub const TYPE_KEY: &str = "resource";
 pub const FILE_KEY: &str = "$file";
 /// What a line of a heredoc starts with where a template's expression gave whole lines.
 const COMPUTED_LINES: &str = "#(";
-
-/// The parser needs many times the text's size in memory.
-const MAX_BYTES: usize = 16 << 20;
 
 /// The functions that change only the notation of their argument.
 const CONVERSIONS: [&str; 10] = [
@@ -50,13 +49,7 @@ pub fn resources(
     source: &str,
     is_wanted: fn(&str) -> bool,
 ) -> Result<Vec<Resource<'_>>, ParseError> {
-    if source.len() > MAX_BYTES {
-        return Err(Problem::Syntax("it is larger than the limit of 16 MiB".to_owned()).at(0));
-    }
-    let file = hcl_edit::parser::parse_body(source).map_err(|error| {
-        let problem = Problem::Syntax(format!("it does not parse as HCL: {}", error.message()));
-        problem.at(error.location().offset())
-    })?;
+    let file = parse::body(source)?;
     let mut resources = Vec::new();
     for block in file.get_blocks("resource") {
         let [type_label, name] = &block.labels[..] else { continue };
