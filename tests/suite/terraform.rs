@@ -213,6 +213,28 @@ fn a_computed_manifest_is_unseen_unless_it_is_a_file_of_the_input() {
 }
 
 #[test]
+fn an_empty_heredoc_hides_nothing_after_it() {
+    let job = "resource \"kubectl_manifest\" \"job\" {\n  yaml_body = <<-EOT\n    \
+               apiVersion: batch/v1beta1\n    kind: CronJob\n    metadata: {name: a}\n  EOT\n}\n";
+    for value in [
+        "<<EOT\nEOT\n\n",
+        "<<-EOT\n  EOT\n\n",
+        "[<<EOT\nEOT\n]\n",
+        "trimspace(\n  <<-EOT\n  EOT\n)",
+        "<<FIN_É\nFIN_É\n\n",
+        // These are not empty.
+        "<<EOT\nword\nEOT\n",
+        "<<EOT\ncat <<EOT\nEOT\n",
+        "<<EOT\na=<<END\nEND\nEOT",
+    ] {
+        let text = format!("variable \"a\" {{\n  default = {value}\n}}\n{job}");
+        for text in [text.replace('\n', "\r\n"), text] {
+            assert_eq!(found(&report(&text)), ["error api-version CronJob 9 17"], "{value}");
+        }
+    }
+}
+
+#[test]
 fn broken_deep_and_huge_files_are_gaps() {
     let resource = |value: String| {
         format!("resource \"kubernetes_manifest\" \"a\" {{\n  manifest = {value}\n}}\n")
