@@ -96,6 +96,22 @@ fn a_stored_object_is_reported_only_for_what_the_target_loses() {
 }
 
 #[test]
+fn a_real_name_in_capitals_is_no_placeholder() {
+    for (api_version, kind, expected) in [
+        ("V1", "Service", &["error Use v1."][..]),
+        ("apps/V1", "Deployment", &["error Use apps/v1."]),
+        ("v1", "SERVICE", &["error Did you mean `Service`?"]),
+        ("V1", "POD", &["error Did you mean `Pod`?"]),
+        ("API_VERSION", "Service", &[]),
+        ("apps/VERSION", "Deployment", &[]),
+        ("apps/v1", "KIND", &[]),
+    ] {
+        let text = format!("apiVersion: {api_version}\nkind: {kind}\nmetadata: {{name: a}}\n");
+        assert_eq!(columns(&lint(text, RULES)["findings"], "severity help"), expected, "{kind}");
+    }
+}
+
+#[test]
 fn a_whole_object_needs_a_name() {
     let map = "{apiVersion: v1, kind: ConfigMap, data: {a: b}, metadata: {namespace: a}}";
     assert_eq!(verdicts(&lint(map, RULES)), ["schema error"]);

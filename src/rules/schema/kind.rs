@@ -27,14 +27,16 @@ pub(super) fn check(object: &Object<'_>, check: &mut Check<'_>) {
         || object.origin != Origin::Manifest
         || object.name.is_none()
         || lifecycle::find(api_version, kind).is_some()
-        || is_placeholder(api_version)
-        || is_placeholder(kind)
+        || is_filled_in_later(api_version)
+        || is_filled_in_later(kind)
         || api_version::reports_unlisted_kind(object, check.target)
     {
         return;
     }
     let is_built_in_version = served().any(|api| api.api_version == api_version);
-    let kinds_here = served().filter(|api| api.api_version == api_version).map(|api| api.kind);
+    let kinds_here = served()
+        .filter(|api| api.api_version.eq_ignore_ascii_case(api_version))
+        .map(|api| api.kind);
 
     let (key, help, is_certain) = if let Some(api) = best_version(object, check.target) {
         ("apiVersion", format!("Use {}.", api.api_version), true)
@@ -54,6 +56,13 @@ pub(super) fn check(object: &Object<'_>, check: &mut Check<'_>) {
         .label("no server has this")
         .help(help);
     check.report(object.root.get(key).unwrap_or_else(|| object.headline()), diagnostic);
+}
+
+/// Whether a kind or an API version is a placeholder. `SERVICE` and `apps/V1` look like one, but are
+/// real names in the wrong case.
+fn is_filled_in_later(text: &str) -> bool {
+    let mut names = served().flat_map(|api| [api.api_version, api.kind]);
+    is_placeholder(text) && !names.any(|name| name.eq_ignore_ascii_case(text))
 }
 
 /// The version in which the target serves a kind of this name: its own group's if there is one.
