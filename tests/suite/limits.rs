@@ -128,6 +128,17 @@ fn each_file_of_a_wide_deep_and_linked_tree_is_read_once() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_linked_folder_that_cannot_be_listed_is_a_gap() {
+    // Even root cannot list a path of over 4,096 bytes, which this one is only through the link.
+    let deep = vec!["d".repeat(204); 19].join("/");
+    let link = format!("tree/{}", "l".repeat(250));
+    let project = Project::new(&[("tree/a.yaml", GOOD), (&format!("far/{deep}/a.yaml"), BAD)]);
+    symlink("../far", project.path(&link)).unwrap();
+    assert_eq!(columns(&report(&project, "tree")["gaps"], "source"), [format!("{link}/{deep}")]);
+}
+
+#[test]
 fn one_enormous_line_is_checked_and_shown_in_part() {
     let addresses = vec![r#"{"ip": "010.0.0.1"}"#; 2_000].join(",");
     let text = format!(
