@@ -71,9 +71,8 @@ fn lost_apis(webhook: Node<'_>, rule: Node<'_>, target: Version) -> Vec<&'static
     if rbac::lists(rule, "apiGroups", "*") && rbac::lists(rule, "apiVersions", "*") {
         return lost;
     }
-    let groups = Vec::from_iter(rule.items_at("apiGroups").map(Node::text));
     for (group, apis) in REPLACED.iter() {
-        if !groups.contains(group) && !groups.contains(&"*") {
+        if !rbac::lists(rule, "apiGroups", group) {
             continue;
         }
         for &api in apis {

@@ -3,7 +3,6 @@
 //! Files do not show every Pod, nor what scales a workload later, so nothing here is an error.
 
 use std::collections::BTreeMap;
-use std::iter::once;
 
 use foldhash::{HashMap, HashSet};
 
@@ -118,15 +117,16 @@ enum Bundle<'i> {
 
 impl<'i> Bundle<'i> {
     /// The bundles that an input is in, the narrowest first.
-    fn all_of(source: &'i Source) -> impl Iterator<Item = Self> {
-        let Some(rendering) = &source.rendering else {
-            let path = source.path.as_str();
-            let folder = ancestors(path).nth(1).unwrap_or_default();
-            let folder = source.file.is_some().then_some(Self::Folder(folder));
-            return once(Self::File(path)).chain(folder);
-        };
-        let Rendering { root, variant, releases, .. } = &**rendering;
-        once(Self::Rendering { root, variant: variant.as_deref(), releases }).chain(None)
+    fn all_of(source: &'i Source) -> Vec<Self> {
+        if let Some(rendering) = &source.rendering {
+            let Rendering { root, variant, releases, .. } = &**rendering;
+            return vec![Self::Rendering { root, variant: variant.as_deref(), releases }];
+        }
+        let path = source.path.as_str();
+        if source.file.is_none() {
+            return vec![Self::File(path)];
+        }
+        vec![Self::File(path), Self::Folder(ancestors(path).nth(1).unwrap_or_default())]
     }
 }
 
@@ -170,7 +170,7 @@ impl<'i> Neighbours<'i> {
         let mut groups: HashMap<_, Group<'_>> = HashMap::default();
         for workload in workloads {
             let bundles = Bundle::all_of(&workload.subject.source);
-            for bundle in bundles.filter(|bundle| searched.contains(bundle)) {
+            for bundle in bundles.into_iter().filter(|bundle| searched.contains(bundle)) {
                 for within in Within::finding(&workload.subject) {
                     groups.entry((bundle, within)).or_default().workloads.push(workload);
                 }
@@ -264,7 +264,7 @@ impl<'i> Counts<'i> {
 
 /// Where to look for an autoscaler. An overlay in another folder may add one to a plain file.
 fn places(source: &Source) -> Vec<Option<Bundle<'_>>> {
-    let mut places: Vec<_> = Bundle::all_of(source).map(Some).collect();
+    let mut places: Vec<_> = Bundle::all_of(source).into_iter().map(Some).collect();
     if source.rendering.is_none() {
         places.push(None);
     }

@@ -24,7 +24,6 @@ pub(super) enum Expected {
 }
 
 /// Whether a value that is not null is a scalar of this type.
-#[inline]
 pub(super) fn is_scalar(node: Node<'_>, scalar: Scalar) -> bool {
     if !node.is_scalar() {
         return false;

@@ -70,7 +70,6 @@ impl<'a> Walk<'a> {
     }
 
     /// Most values are scalars or mappings of the right type.
-    #[inline(always)]
     fn value(&mut self, node: Node<'a>, shape: &'static Shape, owner: &'static Type) {
         let is_right = match shape {
             Shape::Scalar(Scalar::String) => node.is_scalar() && node.typed() == Typed::String,
@@ -119,7 +118,6 @@ impl<'a> Walk<'a> {
     }
 
     /// Notes an entry that the minor does not have. `field` is what other minors have.
-    #[cold]
     fn stray(
         &mut self,
         key: Node<'a>,
@@ -139,7 +137,6 @@ impl<'a> Walk<'a> {
         self.faults.push(Fault { node, owner, problem });
     }
 
-    #[cold]
     fn missing(&mut self, mapping: Node<'a>, owner: &'static Type) {
         if value::is_open(mapping) || mapping.entries().any(|(key, _)| value::is_open_key(key)) {
             return;
