@@ -7,6 +7,9 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
+/// The position of the place above all others, for a path that shares no folder with any item.
+const EVERYWHERE: usize = 0;
+
 pub(super) struct Nearby<'p, T> {
     /// Each item, after its file's path.
     items: Vec<(&'p str, T)>,
@@ -19,7 +22,6 @@ pub(super) struct Nearby<'p, T> {
 struct Index<'p> {
     /// The positions in `places`.
     by_path: HashMap<&'p str, usize>,
-    /// The first stands for everywhere, for a path that shares no folder with any item.
     places: Vec<Place>,
     links: Vec<Link>,
 }
@@ -53,7 +55,7 @@ impl<'p, T> Nearby<'p, T> {
         let index = self.index.get_or_init(|| self.build_index());
         let place = ancestors(path).find_map(|ancestor| index.by_path.get(ancestor).copied());
         let link = |number: Option<u32>| index.links.get(number? as usize);
-        let first = link(index.places[place.unwrap_or(0)].first_link);
+        let first = link(index.places[place.unwrap_or(EVERYWHERE)].first_link);
         let chain = std::iter::successors(first, move |earlier| link(earlier.next));
         chain.map(|link| &self.items[link.item as usize].1)
     }
@@ -75,21 +77,23 @@ impl<'p, T> Nearby<'p, T> {
 }
 
 impl<'p> Index<'p> {
-    /// Adds a path and the folders above it, up to the first that is known.
+    /// The position of a path. A new one is added, after any new folders above it.
     fn place_of(&mut self, path: &'p str) -> usize {
-        let first_new = self.places.len();
-        let mut known = 0;
+        let mut position = EVERYWHERE;
+        let mut new_paths = Vec::new();
         for ancestor in ancestors(path) {
-            let position = *self.by_path.entry(ancestor).or_insert(self.places.len());
-            if position < first_new {
-                known = position;
+            if let Some(&known) = self.by_path.get(ancestor) {
+                position = known;
                 break;
             }
-            self.places.push(Place { folder: Some(position + 1), first_link: None });
+            new_paths.push(ancestor);
         }
-        let Some(outermost) = self.places[first_new..].last_mut() else { return known };
-        outermost.folder = Some(known);
-        first_new
+        for new_path in new_paths.into_iter().rev() {
+            self.places.push(Place { folder: Some(position), first_link: None });
+            position = self.places.len() - 1;
+            self.by_path.insert(new_path, position);
+        }
+        position
     }
 }
 
