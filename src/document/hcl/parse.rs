@@ -43,8 +43,8 @@ pub(super) fn body(source: &str) -> Result<Body, ParseError> {
     }
 }
 
-/// Turns a heredoc with no lines into `""`, with spaces that keep all offsets. The parser would miss
-/// its end, and take the resources up to the next heredoc's end for its text.
+/// Turns a heredoc with no lines into `""`, with spaces that keep all offsets. The parser would
+/// miss its end, and take the resources up to the next heredoc's end for its text.
 fn as_string_if_empty(heredoc: &Captures<'_>) -> String {
     if heredoc["word"] != heredoc["marker"] {
         return heredoc[0].to_owned();

@@ -58,8 +58,8 @@ pub(super) fn check(object: &Object<'_>, check: &mut Check<'_>) {
     check.report(object.root.get(key).unwrap_or_else(|| object.headline()), diagnostic);
 }
 
-/// Whether a kind or an API version is a placeholder. `SERVICE` and `apps/V1` look like one, but are
-/// real names in the wrong case.
+/// Whether a kind or an API version is a placeholder. `SERVICE` and `apps/V1` look like one, but
+/// are real names in the wrong case.
 fn is_filled_in_later(text: &str) -> bool {
     let mut names = served().flat_map(|api| [api.api_version, api.kind]);
     is_placeholder(text) && !names.any(|name| name.eq_ignore_ascii_case(text))
